@@ -1,0 +1,1 @@
+"""See what your documents are about."""

@@ -1,0 +1,1 @@
+"""The stored corpus, its lexicon and its selections."""

@@ -1,0 +1,1 @@
+"""The analyses: functions from a corpus to a result. No widgets."""
