@@ -1,0 +1,1 @@
+"""Trend prediction from trusted authors (Fibercorps Social, 2011)."""

@@ -1,0 +1,88 @@
+"""Domains of expertise: clusters of the hot phrases, by the posts that they share."""
+
+import math
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array
+
+from explorer.methods.trends.memory import KEY, look_up
+
+_ROUNDS = 10
+_FUZZINESS = 1.1  # sparse unit vectors are nearly equidistant: the usual 2 would make one blur of them
+
+
+def memberships(posts: csc_array, rule: str) -> np.ndarray:
+    """How far each column of a posts x phrases matrix belongs to each of ceil(sqrt(n / 2)) clusters."""
+    size = posts.shape[1]
+    if size < 3:
+        return np.ones((size, 1))
+    clusters = math.ceil(math.sqrt(size / 2))
+    shared = (posts.T @ posts).toarray().astype(np.float64)
+    norms = np.sqrt(np.diag(shared))
+    cosines = shared / np.outer(norms, norms)
+    if rule == "hierarchical":
+        from scipy.cluster.hierarchy import fcluster, linkage
+
+        distances = np.sqrt(np.maximum(2 - 2 * cosines, 0))[np.triu_indices(size, 1)]
+        return np.eye(clusters)[fcluster(linkage(distances, "ward"), clusters, "maxclust") - 1]
+    return _means(cosines, clusters, fuzzy=rule == "fuzzy")
+
+
+def _means(cosines: np.ndarray, clusters: int, *, fuzzy: bool) -> np.ndarray:
+    """Spherical k-means, or fuzzy c-means, on inner products alone. Seeds are central and far apart."""
+    weight, nearest = cosines.sum(axis=1), np.zeros(len(cosines))
+    members = np.zeros((len(cosines), clusters))
+    for cluster in range(clusters):
+        seed = np.argmax(weight * (1 - nearest) ** 8)
+        members[seed, cluster] = 1
+        nearest = np.maximum(nearest, cosines[seed])
+    for _ in range(_ROUNDS):
+        pull = members**_FUZZINESS
+        toward = cosines @ pull
+        closeness = toward / np.sqrt(np.maximum((pull * toward).sum(axis=0), 1e-12))
+        if fuzzy:
+            members = np.maximum(2 - 2 * closeness, 1e-6) ** (-1 / (_FUZZINESS - 1))
+            members /= members.sum(axis=1, keepdims=True)
+        else:
+            members = np.eye(clusters)[closeness.round(9).argmax(axis=1)]
+        members[closeness.max(axis=1) <= 0] = 0  # a phrase that shares no post has no mates
+    return members
+
+
+class Domains:
+    """Numbers every phrase that was ever hot, and keeps its last cluster mates and its lasting domain."""
+
+    def __init__(self) -> None:
+        self.keys = np.empty(0, KEY)
+        self.homes = np.empty(0, np.int32)  # a domain has the number of the phrase that founded it
+        self.mates = csr_array((0, 0), dtype=np.float32)
+
+    def numbers(self, keys: np.ndarray) -> np.ndarray:
+        """The phrases' numbers; -1 for one that was never hot."""
+        order = np.argsort(self.keys)
+        return look_up(self.keys[order], order, keys, -1)
+
+    def update(self, hot: np.ndarray, posts: csc_array, rule: str) -> None:
+        """Cluster the hot phrases, given as keys, strongest first, and as columns of `posts`."""
+        if not len(hot):
+            return
+        numbers = self.numbers(hot)
+        known = numbers >= 0
+        numbers[~known] = len(self.keys) + np.arange((~known).sum())
+        self.keys = np.concatenate([self.keys, hot[~known]])
+        self.homes = np.concatenate([self.homes, numbers[~known]], dtype=np.int32)
+        members = memberships(posts, rule)
+        clusters = np.where(members.any(axis=1), members.argmax(axis=1), -1)
+        for cluster in np.unique(clusters[clusters >= 0]):
+            # The strongest member's domain takes in the others, so a story that returns keeps its leaders.
+            inside = numbers[clusters == cluster]
+            self.homes[inside] = self.homes[inside[0]]
+        together = members @ members.T
+        np.fill_diagonal(together, 0)
+        first, second = np.nonzero(together >= 0.2)
+        size = len(self.keys)
+        self.mates.resize((size, size))
+        self.mates.data[np.repeat(np.isin(np.arange(size), numbers), np.diff(self.mates.indptr))] = 0
+        self.mates = self.mates + csr_array(
+            (together[first, second], (numbers[first], numbers[second])), (size, size), np.float32
+        )

@@ -1,0 +1,111 @@
+"""What counts as a trend, and the calendar on which it is watched.
+
+A phrase is *hot* when the authors who used it in the window reach its *bar*, the largest of:
+
+- a floor, 1.2 times the root of the number of authors usually active (25 of 430), and at least 3;
+- `rise` x (its usual authors + 1), scaled up if the window holds more posts than usual;
+- twice its peak of a year before, if it burst then too.
+
+It *breaks out* when it is hot after `quiet` cycles of not being so. That is the event to predict.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from explorer.errors import InputError
+
+HOT_RULES = ("breakout", "frequent")
+DOMAIN_RULES = ("kmeans", "hierarchical", "fuzzy")
+MOST_CYCLES = 20_000
+_POSTS_PER_CYCLE = 20
+_FEWEST_CYCLES = 20
+_MONDAY = np.datetime64("1969-12-29", "us")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All lengths are in cycles."""
+
+    cycle: str
+    window: int
+    past: int  # how far back a phrase's usual level is measured
+    horizon: int  # how soon a prediction must come true
+    quiet: int
+    rise: float
+    season: int = 0  # the length of a habit, such as a week of days
+    year: int = 0
+    min_authors: int | None = None
+    hot: str = "breakout"
+    domains: str = "kmeans"
+    by: str = "authors"
+
+
+DEFAULTS = {
+    "hour": Settings("hour", window=3, past=72, horizon=6, quiet=12, rise=4, season=24),
+    "day": Settings("day", window=3, past=28, horizon=5, quiet=10, rise=4, season=7, year=365),
+    "week": Settings("week", window=2, past=12, horizon=4, quiet=6, rise=4, year=52),
+    "month": Settings("month", window=2, past=12, horizon=3, quiet=6, rise=3, year=12),
+    "year": Settings("year", window=2, past=6, horizon=3, quiet=5, rise=2),
+}
+
+
+def choose_settings(dates: np.ndarray, cycle: str | None, **options: float | str | None) -> Settings:
+    """The defaults that suit the dates, with the options that are not None."""
+    given = {name: value for name, value in options.items() if value is not None}
+    choices = {"cycle": tuple(DEFAULTS), "hot": HOT_RULES, "domains": DOMAIN_RULES, "by": ("authors", "source")}
+    for name, value in {"cycle": cycle or "day", **given}.items():
+        if name in choices:
+            if value not in choices[name]:
+                raise InputError(f"{name} must be one of {', '.join(choices[name])}, not {value!r}.")
+        elif name == "rise":
+            if not isinstance(value, int | float) or not 1 < value <= 1000:
+                raise InputError(f"rise must be a number above 1 and at most 1000, not {value!r}.")
+        else:
+            least, most = {"window": (1, 30), "horizon": (1, 30), "min_authors": (2, 10**6)}[name]
+            if not isinstance(value, int | np.integer) or not least <= value <= most:
+                raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+    return replace(DEFAULTS[cycle or natural_cycle(dates)], **given)  # type: ignore[arg-type]
+
+
+def natural_cycle(dates: np.ndarray) -> str:
+    """The shortest cycle that usually holds enough posts; hours only while there are too few days."""
+    chosen = "hour" if (dates != dates.astype("datetime64[D]")).any() else "day"
+    for cycle in ("day", "week", "month", "year"):
+        numbers, posts = np.unique(cycle_numbers(dates, cycle), return_counts=True)
+        if len(numbers) < (8 if cycle == "day" else _FEWEST_CYCLES) and not _is_coarser(dates, cycle):
+            break
+        chosen = cycle
+        # Dates given as years fill single days, so the next cycle must be busy as well.
+        busy = (np.diff(numbers) == 1) & (np.minimum(posts[:-1], posts[1:]) >= _POSTS_PER_CYCLE)
+        if posts[:-1][busy].sum() > posts[:-1].sum() / 3:
+            break
+    return chosen
+
+
+def _is_coarser(dates: np.ndarray, cycle: str) -> bool:
+    """Whether the dates name only months or years, and `cycle` is no longer than that."""
+    return bool((dates == dates.astype("datetime64[Y]" if cycle == "year" else "datetime64[M]")).all())
+
+
+def cycle_numbers(dates: np.ndarray, cycle: str) -> np.ndarray:
+    """Number the cycles from 1970. They are half-open, in UTC, and weeks begin on Monday."""
+    if cycle == "week":
+        return (dates - _MONDAY) // np.timedelta64(7, "D")
+    return dates.astype(_unit(cycle)).astype(np.int64)
+
+
+def cycle_starts(numbers: np.ndarray, cycle: str) -> np.ndarray:
+    numbers = np.asarray(numbers, np.int64)
+    if cycle == "week":
+        return _MONDAY + numbers * np.timedelta64(7, "D")
+    return numbers.astype(_unit(cycle)).astype("datetime64[us]")
+
+
+def cycle_labels(numbers: np.ndarray, cycle: str) -> list[str]:
+    """ISO dates of the cycles' starts, with the time if cycles are hours."""
+    return np.datetime_as_string(cycle_starts(numbers, cycle), unit="m" if cycle == "hour" else "D").tolist()
+
+
+def _unit(cycle: str) -> str:
+    return f"datetime64[{'h' if cycle == 'hour' else cycle[0].upper()}]"
