@@ -1,0 +1,1 @@
+"""Keywords and key phrases from the graph of words."""
