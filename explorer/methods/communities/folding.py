@@ -1,0 +1,94 @@
+"""Folding correlated networks that tell the same story into one community.
+
+On a dense graph many networks cover the same ground. Each match starts in the network that holds it most often.
+Groups then come apart into their tightest parts, parts unite and single matches move, wherever that raises the
+modularity of the ties.
+"""
+
+import numpy as np
+from numba import njit
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from explorer.methods.communities.reach import csr_parts, incidence
+
+ROUNDS = 3
+SWEEPS = 30
+
+
+def membership(labels: np.ndarray) -> csr_array:
+    """A row per label and a column per item."""
+    return incidence(labels, np.arange(len(labels)), (labels.max(initial=-1) + 1, len(labels)))
+
+
+def fold(ties: csr_array, held: csr_array, *, resolution: float) -> np.ndarray:
+    """A label per match, given how many components of each network (row of `held`) hold it."""
+    if not held.shape[0]:
+        return np.arange(ties.shape[0])
+    labels = held.argmax(axis=0)
+    for _ in range(ROUNDS):
+        parts = _moved(_inside(ties, labels), np.arange(len(labels)), resolution, strengths=ties.sum(axis=1))
+        labels = _moved(ties, _unite(ties, parts, resolution), resolution)
+    return connected_components(_inside(ties, labels), directed=False)[1]
+
+
+def _unite(ties: csr_array, labels: np.ndarray, resolution: float) -> np.ndarray:
+    while True:
+        groups = membership(labels)
+        united = _moved(groups @ ties @ groups.T, np.arange(groups.shape[0]), resolution)
+        if united.max() + 1 == len(united):
+            return labels
+        labels = united[labels]
+
+
+def _inside(ties: csr_array, labels: np.ndarray) -> csr_array:
+    """Just the ties that stay within a group."""
+    kept = ties.copy()
+    kept.data[np.repeat(labels, np.diff(ties.indptr)) != labels[ties.indices]] = 0
+    kept.eliminate_zeros()
+    return kept
+
+
+def _moved(
+    ties: csr_array, labels: np.ndarray, resolution: float, *, strengths: np.ndarray | None = None
+) -> np.ndarray:
+    ties = csr_array(ties, dtype=np.float64)
+    strengths = ties.sum(axis=1) if strengths is None else strengths.astype(np.float64)
+    labels = labels.astype(np.int64)
+    totals = np.bincount(labels, strengths, len(labels))
+    _move(*csr_parts(ties), ties.data, strengths, labels, totals, resolution / max(strengths.sum(), 1e-12))
+    return np.unique(labels, return_inverse=True)[1]
+
+
+@njit(cache=True, nogil=True)
+def _move(
+    starts: np.ndarray,
+    ends: np.ndarray,
+    weights: np.ndarray,
+    strengths: np.ndarray,
+    labels: np.ndarray,
+    totals: np.ndarray,
+    price: float,
+) -> None:
+    """Move each node to the neighbouring group that it is tied to most beyond chance, until none moves."""
+    pull = np.zeros(len(labels))
+    for _ in range(SWEEPS):
+        moves = 0
+        for node in range(len(labels)):
+            for edge in range(starts[node], starts[node + 1]):
+                if ends[edge] != node:
+                    pull[labels[ends[edge]]] += weights[edge]
+            best = labels[node]
+            totals[best] -= strengths[node]
+            highest = pull[best] - price * strengths[node] * totals[best] + 1e-9
+            for other in ends[starts[node] : starts[node + 1]]:
+                gain = pull[labels[other]] - price * strengths[node] * totals[labels[other]]
+                if gain > max(highest, 0.0):
+                    best, highest = labels[other], gain
+            for other in ends[starts[node] : starts[node + 1]]:
+                pull[labels[other]] = 0
+            moves += best != labels[node]
+            labels[node] = best
+            totals[best] += strengths[node]
+        if not moves:
+            return

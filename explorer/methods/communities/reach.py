@@ -1,0 +1,203 @@
+"""Breadth-first search cut at gamma hops: which matches are near each other, and through which documents.
+
+A graph is a symmetric CSR matrix without a diagonal. A family of node sets is a CSR matrix with a row per set.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from scipy.sparse import csr_array
+
+SEARCH_STEPS = 100_000_000  # links that the searches of one query may follow between them
+_ONE = np.uint64(1)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """What the search from each match found. Matches are numbered by their place in `matches`."""
+
+    graph: csr_array
+    matches: np.ndarray
+    gamma: int
+    steps: int  # links that one search may follow
+    near: np.ndarray  # bit j of row i: matches i and j are within gamma hops
+    starts: np.ndarray  # match i found others[starts[i]:starts[i + 1]]
+    others: np.ndarray
+    hops: np.ndarray
+    closeness: np.ndarray  # the short paths between the two, each counting less for every busy node on it
+    cut_short: int  # searches that ran out of steps
+
+    @property
+    def origins(self) -> np.ndarray:
+        """The match that found each of `others`."""
+        return np.repeat(np.arange(len(self.matches), dtype=np.int32), np.diff(self.starts))
+
+
+def search(graph: csr_array, matches: np.ndarray, gamma: int, *, keep: int | None = None) -> Reach:
+    """Search from each of the ascending nodes `matches`, listing all it finds or the `keep` closest."""
+    steps = SEARCH_STEPS // max(len(matches), 1)
+    matches = matches.astype(np.int32)
+    found = _search(*csr_parts(graph), matches, gamma, steps, keep or len(matches))
+    return Reach(graph, matches, gamma, steps, *found)
+
+
+def with_paths(reach: Reach, groups: csr_array) -> csr_array:
+    """The nodes of each group of matches, together with every node on a shortest path between two of them."""
+    starts, members = csr_parts(groups)
+    pairs = _paths(*csr_parts(reach.graph), starts, reach.matches[members], reach.gamma, reach.steps)
+    return incidence(pairs[0], pairs[1], (groups.shape[0], reach.graph.shape[0]))
+
+
+def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """A matrix with 1 at each of the given places, however often it is given."""
+    marks = csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
+    return marks.astype(np.float32)
+
+
+def csr_parts(matrix: csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """Row starts and columns, always of one type, so that each kernel is compiled once."""
+    parts = (
+        matrix.indptr.astype(np.int32, copy=False).view(),
+        matrix.indices.astype(np.int32, copy=False).view(),
+    )
+    for part in parts:
+        part.flags.writeable = False
+    return parts
+
+
+@njit(cache=True, nogil=True)
+def grown(array: np.ndarray, size: int) -> np.ndarray:
+    if size <= len(array):
+        return array
+    return np.concatenate((array, np.empty(size, array.dtype)))
+
+
+@njit(cache=True, nogil=True)
+def _spread(
+    starts: np.ndarray,
+    ends: np.ndarray,
+    source: int,
+    gamma: int,
+    steps: int,
+    queue: np.ndarray,
+    depth: np.ndarray,
+    mass: np.ndarray,
+) -> tuple[int, bool]:
+    """Fill `queue` with the nodes around `source`, nearest first. The caller resets `depth` to -1."""
+    queue[0], depth[source], mass[source] = source, 0, 1.0
+    head, tail, cut = 0, 1, False
+    while head < tail and depth[queue[head]] < gamma:
+        node = queue[head]
+        head += 1
+        degree = starts[node + 1] - starts[node]
+        if node != source and degree > steps:
+            cut = True
+            continue
+        steps -= degree
+        share = 1.0 if node == source else mass[node] / (degree + 1)
+        level = depth[node] + 1
+        for edge in range(starts[node], starts[node + 1]):
+            other = ends[edge]
+            if depth[other] < 0:
+                depth[other], mass[other], queue[tail] = level, 0.0, other
+                tail += 1
+            if depth[other] == level:
+                mass[other] += share
+    return tail, cut
+
+
+@njit(cache=True, nogil=True)
+def _search(
+    starts: np.ndarray, ends: np.ndarray, matches: np.ndarray, gamma: int, steps: int, keep: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, int]:
+    size, count = len(starts) - 1, len(matches)
+    queue, depth, mass = np.empty(size, np.int32), np.full(size, -1, np.int8), np.empty(size, np.float32)
+    place = np.full(size, -1, np.int32)
+    for match in range(count):
+        place[matches[match]] = match
+    near = np.zeros((count, (count + 63) // 64), np.uint64)
+    firsts = np.zeros(count + 1, np.int64)
+    others, hops, closeness = np.empty(0, np.int32), np.empty(0, np.int8), np.empty(0, np.float32)
+    cut_short = 0
+    for match in range(count):
+        tail, cut = _spread(starts, ends, matches[match], gamma, steps, queue, depth, mass)
+        cut_short += cut
+        first = last = firsts[match]
+        room = first + min(tail, keep)
+        others, hops, closeness = grown(others, room), grown(hops, room), grown(closeness, room)
+        weakest = first
+        for node in queue[1:tail]:
+            other = place[node]
+            if other < 0:
+                continue
+            near[match, other >> 6] |= _ONE << np.uint64(other & 63)
+            near[other, match >> 6] |= _ONE << np.uint64(match & 63)
+            if last < room:
+                slot = last
+                last += 1
+            elif mass[node] > closeness[weakest]:
+                slot = weakest
+            else:
+                continue
+            others[slot], hops[slot], closeness[slot] = other, depth[node], mass[node]
+            if last == room:
+                for slot in range(first, last):
+                    if closeness[slot] < closeness[weakest]:
+                        weakest = slot
+        firsts[match + 1] = last
+        for node in queue[:tail]:
+            depth[node] = -1
+    total = firsts[count]
+    return near, firsts, others[:total], hops[:total], closeness[:total], cut_short
+
+
+@njit(cache=True, nogil=True)
+def _paths(
+    starts: np.ndarray, ends: np.ndarray, firsts: np.ndarray, members: np.ndarray, gamma: int, steps: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Groups go 64 at a time, a bit each, so one walk back along a member's search serves all of them."""
+    size, count = len(starts) - 1, len(firsts) - 1
+    queue, depth, mass = np.empty(size, np.int32), np.full(size, -1, np.int8), np.empty(size, np.float32)
+    member_of, leads_to, held = (
+        np.zeros(size, np.uint64),
+        np.zeros(size, np.uint64),
+        np.zeros(size, np.uint64),
+    )
+    touched = np.empty(size, np.int32)
+    groups, nodes, total = np.empty(0, np.int32), np.empty(0, np.int32), 0
+    for base in range(0, count, 64):
+        sources = 0
+        for group in range(base, min(base + 64, count)):
+            for node in members[firsts[group] : firsts[group + 1]]:
+                if not member_of[node]:
+                    touched[sources] = node
+                    sources += 1
+                member_of[node] |= _ONE << np.uint64(group - base)
+                held[node] = member_of[node]
+        reached = sources
+        for source in touched[:sources]:
+            tail, _ = _spread(starts, ends, source, gamma, steps, queue, depth, mass)
+            for position in range(tail - 1, 0, -1):
+                node = queue[position]
+                bits = (leads_to[node] | member_of[node]) & member_of[source]
+                if not bits:
+                    continue
+                if not held[node]:
+                    touched[reached] = node
+                    reached += 1
+                held[node] |= bits
+                if depth[node] > 1:
+                    for other in ends[starts[node] : starts[node + 1]]:
+                        if depth[other] == depth[node] - 1:
+                            leads_to[other] |= bits
+            for node in queue[:tail]:
+                depth[node], leads_to[node] = -1, 0
+        groups, nodes = grown(groups, total + 64 * reached), grown(nodes, total + 64 * reached)
+        for node in touched[:reached]:
+            for bit in range(64):
+                if held[node] >> np.uint64(bit) & _ONE:
+                    groups[total], nodes[total] = base + bit, node
+                    total += 1
+            held[node], member_of[node] = 0, 0
+    return groups[:total], nodes[:total]

@@ -1,0 +1,121 @@
+"""From a graph and its matches to groups of documents, by the paper's rules or by the default, focused ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from explorer.errors import InputError
+from explorer.methods.communities.components import components, nearest_first
+from explorer.methods.communities.correlation import networks, surroundings
+from explorer.methods.communities.folding import fold, membership
+from explorer.methods.communities.reach import Reach, incidence, search, with_paths
+from explorer.methods.communities.vectors import cosines, strongest
+from explorer.progress import report
+
+CANDIDATES = 40  # the closest matches whose text is compared with a match's own
+TIES = 8  # of which it keeps the strongest
+LEAST_LIKENESS = 0.02  # links still count between documents that share no word
+PAPER_WORK = 5_000_000_000  # steps, roughly ten seconds
+
+
+@dataclass(frozen=True)
+class Groups:
+    """A row per community and a column per document."""
+
+    matches: csr_array
+    nodes: csr_array  # matches and connectors
+    components: int
+    cut_short: int
+
+
+def paper_groups(
+    graph: csr_array, matches: np.ndarray, holds: np.ndarray, *, gamma: int, ratio: float, measure: str
+) -> Groups:
+    """Maximal components with all their shortest paths, grouped into correlated networks."""
+    _refuse_beyond(100 * len(matches) ** 2)
+    reach = search(graph, matches, gamma)
+    matched = components(reach, holds, *nearest_first(reach))
+    report("Finding shortest paths")
+    searches = min(matched.nnz, len(matches) * (matched.shape[0] // 64 + 1))
+    _refuse_beyond(searches * min(reach.steps, graph.nnz * len(reach.others) / max(len(matches), 1) ** 2))
+    nodes = with_paths(reach, matched)
+    report("Grouping correlated components")
+    joined = membership(networks(surroundings(graph, nodes), ratio, measure=measure))
+    members = _as_documents(joined @ matched, reach)
+    return Groups(members, (joined @ nodes).sign(), matched.shape[0], reach.cut_short)
+
+
+def focused_groups(
+    graph: csr_array,
+    matches: np.ndarray,
+    holds: np.ndarray,
+    vectors: csr_array,
+    *,
+    gamma: int,
+    ratio: float,
+    measure: str,
+) -> Groups:
+    """Components of each match's strongest ties, correlated over those ties, with near-copies folded together.
+
+    `vectors` has a unit-length row of words per match. Each match ends in one community at most.
+    """
+    reach = search(graph, matches, gamma, keep=CANDIDATES)
+    likeness = np.maximum(cosines(vectors, reach.origins, reach.others), LEAST_LIKENESS)
+    strength = np.sqrt(reach.closeness) * likeness**2
+    starts, chosen = strongest(reach.starts, strength, TIES)
+    matched = components(reach, holds, starts, reach.others[chosen])
+    covered = np.bincount(matched.indices, minlength=len(matches)) > 0
+    chosen = chosen[covered[reach.origins[chosen]] & covered[reach.others[chosen]]]
+    ends = reach.origins[chosen], reach.others[chosen]
+    strength = strength[chosen]
+    ties = csr_array((strength, ends), shape=(len(matches),) * 2)
+    ties = ties + ties.T
+    report("Grouping correlated components")
+    joined = membership(networks(surroundings(ties.sign(), matched), ratio, measure=measure))
+    labels = fold(ties, joined @ matched, resolution=_resolution(ratio))
+    members = membership(labels)
+    members = members[np.flatnonzero((members @ holds.astype(np.float32)).all(axis=1))]
+    documents = _as_documents(members, reach)
+    nodes = (documents + _connectors(reach, members, ends, reach.hops[chosen] + 1 / (1 + strength))).sign()
+    return Groups(documents, nodes, matched.shape[0], reach.cut_short)
+
+
+def _resolution(ratio: float) -> float:
+    """1 at the default ratio; 0 folds all that is tied, and towards 1 less and less is folded."""
+    return (4 * ratio) ** 2
+
+
+def _connectors(
+    reach: Reach, members: csr_array, ends: tuple[np.ndarray, np.ndarray], length: np.ndarray
+) -> csr_array:
+    """The shortest paths of just those ties that a community needs to hang together, the shortest ones first."""
+    size = len(reach.matches)
+    home = np.full(size, -1)
+    home[members.indices] = members.tocoo().row
+    lengths = csr_array((length, ends), shape=(size, size))
+    # Direct links come free, whether or not they are among the strongest ties.
+    direct = reach.graph[reach.matches][:, reach.matches]
+    links = (lengths - lengths * direct + direct).tocoo()
+    inside = (home[links.row] == home[links.col]) & (home[links.row] >= 0)
+    tree = minimum_spanning_tree(
+        csr_array((links.data[inside], (links.row[inside], links.col[inside])), shape=links.shape)
+    ).tocoo()
+    first, second = tree.row[tree.data > 1], tree.col[tree.data > 1]
+    numbers = np.arange(len(first))
+    pairs = incidence(np.tile(numbers, 2), np.concatenate([first, second]), (len(first), size))
+    return incidence(home[first], numbers, (members.shape[0], len(first))) @ with_paths(reach, pairs)
+
+
+def _as_documents(groups: csr_array, reach: Reach) -> csr_array:
+    rows, columns = groups.nonzero()
+    return incidence(rows, reach.matches[columns], (groups.shape[0], reach.graph.shape[0]))
+
+
+def _refuse_beyond(work: float) -> None:
+    if work > PAPER_WORK:
+        raise InputError(
+            "This query is too broad for the paper's rules, which would take minutes. "
+            "Use the focused rules, a narrower query or fewer hops."
+        )

@@ -1,0 +1,112 @@
+"""Documents as sparse vectors: how alike two are, and which are most alike."""
+
+import numpy as np
+from numba import njit
+from scipy.sparse import csr_array
+
+from explorer.methods.communities.reach import csr_parts
+
+NEIGHBOUR_STEPS = 100_000_000  # (document, document, shared feature) meetings for one query
+
+
+def unit_vectors(counts: csr_array, weights: np.ndarray) -> csr_array:
+    """Rows of log counts times each column's weight, scaled to length 1."""
+    values = (np.log1p(counts.data, dtype=np.float32) * weights[counts.indices]).astype(np.float32)
+    vectors = csr_array((values, counts.indices.copy(), counts.indptr.copy()), shape=counts.shape)
+    vectors.eliminate_zeros()
+    vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
+    return vectors
+
+
+def cosines(vectors: csr_array, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """The dot product of each pair of rows; quickest when equal `firsts` are next to each other."""
+    return _cosines(
+        *csr_parts(vectors), vectors.data, vectors.shape[1], firsts.astype(np.int32), seconds.astype(np.int32)
+    )
+
+
+def strongest(starts: np.ndarray, values: np.ndarray, keep: int) -> tuple[np.ndarray, np.ndarray]:
+    """The `keep` highest values of each run `starts[i]:starts[i + 1]`: the new starts, and positions, best first."""
+    lengths = np.diff(starts)
+    runs = np.repeat(np.arange(len(lengths), dtype=np.int64), lengths)
+    # The bits of a positive float sort as it does, so one integer key orders runs and values at once.
+    order = np.argsort((runs << 32) - values.astype(np.float32).view(np.int32), kind="stable")
+    kept = order[np.arange(len(values)) - starts[runs] < keep]
+    return np.concatenate([[0], np.cumsum(np.minimum(lengths, keep))]), kept
+
+
+def most_alike(vectors: csr_array, keep: int) -> csr_array:
+    """Each row's dot product with its `keep` nearest rows.
+
+    Where a feature is too common to pair all its holders, each meets only those next to it in row order.
+    """
+    holders = csr_array(vectors.T)
+    window = max(NEIGHBOUR_STEPS // (2 * max(vectors.nnz, 1)), keep)
+    others, values = _most_alike(
+        *csr_parts(vectors), vectors.data, *csr_parts(holders), holders.data, window, keep
+    )
+    rows, slots = values.nonzero()
+    return csr_array((values[rows, slots], (rows, others[rows, slots])), shape=(len(others),) * 2)
+
+
+@njit(cache=True, nogil=True)
+def _cosines(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    width: int,
+    firsts: np.ndarray,
+    seconds: np.ndarray,
+) -> np.ndarray:
+    products, own, written = np.zeros(len(firsts), np.float32), np.zeros(width, np.float32), 0
+    for pair in range(len(firsts)):
+        if pair == 0 or firsts[pair] != written:
+            for entry in range(starts[written], starts[written + 1]):
+                own[columns[entry]] = 0
+            written = firsts[pair]
+            for entry in range(starts[written], starts[written + 1]):
+                own[columns[entry]] = values[entry]
+        product = np.float32(0)
+        for entry in range(starts[seconds[pair]], starts[seconds[pair] + 1]):
+            product += own[columns[entry]] * values[entry]
+        products[pair] = product
+    return products
+
+
+@njit(cache=True, nogil=True)
+def _most_alike(
+    starts: np.ndarray,
+    features: np.ndarray,
+    values: np.ndarray,
+    holder_starts: np.ndarray,
+    holders: np.ndarray,
+    holder_values: np.ndarray,
+    window: int,
+    keep: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    count = len(starts) - 1
+    others, best = np.zeros((count, keep), np.int32), np.zeros((count, keep), np.float32)
+    products, met = np.zeros(count, np.float32), np.empty(count, np.int32)
+    own_place = holder_starts.copy()
+    for row in range(count):
+        meetings = 0
+        for entry in range(starts[row], starts[row + 1]):
+            feature = features[entry]
+            first = max(holder_starts[feature], own_place[feature] - window)
+            last = min(holder_starts[feature + 1], own_place[feature] + window + 1)
+            own_place[feature] += 1
+            for place in range(first, last):
+                other = holders[place]
+                if products[other] == 0:
+                    met[meetings] = other
+                    meetings += 1
+                products[other] += values[entry] * holder_values[place]
+        weakest = 0
+        for other in met[:meetings]:
+            if other != row and products[other] > best[row, weakest]:
+                others[row, weakest], best[row, weakest] = other, products[other]
+                for slot in range(keep):
+                    if best[row, slot] < best[row, weakest]:
+                        weakest = slot
+            products[other] = 0
+    return others, best
