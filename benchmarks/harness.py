@@ -1,0 +1,71 @@
+"""What the benchmarks share: timing, whole processes with their peak memory, and tables."""
+
+import argparse
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import explorer
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    cpu_seconds: float
+    value: Any = None
+    peak_megabytes: float | None = None
+
+
+def timed(work: Callable[[], Any], *, repeats: int = 1) -> Timing:
+    """The quickest of some runs in this process."""
+    timings = []
+    for _ in range(repeats):
+        wall, cpu = time.perf_counter(), time.process_time()
+        value = work()
+        timings.append(Timing(time.perf_counter() - wall, time.process_time() - cpu, value))
+    return min(timings, key=lambda timing: timing.seconds)
+
+
+def timed_process(command: Sequence[str | Path]) -> Timing:
+    """One whole process, from start to exit. The value is what it printed."""
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if status:
+            raise RuntimeError(f"{command} failed")
+        output.seek(0)
+        return Timing(seconds, usage.ru_utime + usage.ru_stime, output.read(), usage.ru_maxrss / 1024)
+
+
+@contextmanager
+def fresh_corpus(source: Any, **options: Any) -> Iterator[Any]:
+    """`source` imported into a scratch folder, so that nothing of it is cached."""
+    with tempfile.TemporaryDirectory() as folder:
+        explorer.import_documents([source], into=Path(folder), **options)
+        yield explorer.load(folder)
+
+
+def print_table(title: str, rows: Sequence[dict[str, Any]]) -> None:
+    """Print rows as a Markdown table."""
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    cells = [
+        [f"{v:.3f}" if isinstance(v := row.get(c, ""), float) else str(v) for c in columns] for row in rows
+    ]
+    print(f"\n### {title}\n")
+    for line in [columns, ["---"] * len(columns), *cells]:
+        print("| " + " | ".join(line) + " |", flush=True)
+
+
+def main(run: Callable[[Path], None]) -> None:
+    """Call a benchmark's `run` with the folder of evaluation data from the command line."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--data", type=Path, required=True, help="the folder of evaluation data")
+    run(parser.parse_args().data)

@@ -1,0 +1,175 @@
+"""The whole stored corpus as arrays. What the corpus as a whole decides is computed on first use and kept beside it."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from explorer.corpus.derived import Values, remembered
+from explorer.corpus.store import Stored
+from explorer.corpus.wordlist import WordList
+from explorer.text.languages import language
+from explorer.text.words import Kind, describe
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+    from explorer.corpus.names import Names
+
+NO_DATE = np.iinfo(np.int32).min
+RULES = 1  # raise it with any change to what is derived, so that kept values are built again
+WORDS_FILE = "words.txt"
+
+
+class Index:
+    """Documents are numbered by row. Arrays are read-only and shared between processes."""
+
+    def __init__(self, stored: Stored, words: WordList) -> None:
+        self.stored, self.words = stored, words
+        self.folder, self.language = stored.folder, stored.manifest.language
+        self.tokens = stored.arrays["tokens"]
+        self.sentence_starts = stored.arrays["sentence_starts"]
+        self.document_sentences = stored.arrays["document_sentences"]
+        self.title_sentences = stored.arrays["title_sentences"]
+        self.size = len(self.title_sentences)
+        self._revision = f"{stored.manifest.revision} {RULES}"
+        self.fingerprint = hashlib.sha256(f"{self._revision} {words.rules}".encode()).hexdigest()[:32]
+
+    def cached(self, name: str, build: Callable[[], Values], *, by_words: bool = True) -> Values:
+        """The arrays and polars tables that `build` gives, built once for these documents and this word list.
+
+        Pass `by_words=False` for what the word list cannot change.
+        """
+        key = f"{self.fingerprint if by_words else self._revision} {name}"
+        return remembered(self.folder / "derived", key, build, limit=6 * self.tokens.nbytes)
+
+    def state_folder(self, name: str) -> Path:
+        """A place for what outlives an append. Whoever reads it checks that it still fits the documents."""
+        return self.folder / "state" / name
+
+    @property
+    def table(self) -> pl.DataFrame:
+        return self.stored.documents
+
+    @property
+    def forms(self) -> pl.Series:
+        return self.stored.forms
+
+    @cached_property
+    def days(self) -> np.ndarray:
+        """Days since 1970 in UTC, or NO_DATE."""
+        return self.table["date"].dt.date().cast(pl.Int32).fill_null(NO_DATE).rechunk().to_numpy()
+
+    @cached_property
+    def sources(self) -> list[str]:
+        return self.table["source"].drop_nulls().unique().sort().to_list()
+
+    @cached_property
+    def source_ids(self) -> np.ndarray:
+        """Positions in `sources`, or -1."""
+        return (self.table["source"].rank("dense").cast(pl.Int32).fill_null(0) - 1).rechunk().to_numpy()
+
+    @cached_property
+    def original(self) -> np.ndarray:
+        """For each document, the first row among its copies."""
+
+        def build() -> Values:
+            from explorer.corpus.copies import find_originals
+
+            return {"original": find_originals(self.stored.arrays["sketches"])}
+
+        return self.cached("copies", build, by_words=False)["original"]
+
+    @cached_property
+    def spellings(self) -> pl.DataFrame:
+        """What each form decides alone, before the word list: form, key, kind and stem."""
+        build = lambda: {"table": describe(self.forms, language(self.language))}  # noqa: E731
+        return self.cached("spellings", build, by_words=False)["table"]
+
+    @cached_property
+    def furniture(self) -> np.ndarray:
+        """For each sentence, whether the analyses skip it."""
+
+        def build() -> Values:
+            from explorer.corpus.furniture import find_furniture
+
+            return {"furniture": find_furniture(self)}
+
+        return self.cached("furniture", build, by_words=False)["furniture"]
+
+    @cached_property
+    def form_counts(self) -> Values:
+        from explorer.corpus.lexicon import count_forms
+
+        return self.cached("form counts", lambda: count_forms(self), by_words=False)
+
+    @cached_property
+    def _lexicon(self) -> Values:
+        from explorer.corpus.lexicon import build_lexicon
+
+        return self.cached("lexicon", lambda: build_lexicon(self))
+
+    @property
+    def form_kinds(self) -> np.ndarray:
+        return self._lexicon["form_kinds"]
+
+    @property
+    def form_terms(self) -> np.ndarray:
+        """Each form's term, or -1 if it is no content word."""
+        return self._lexicon["form_terms"]
+
+    @property
+    def terms(self) -> pl.Series:
+        """Each term's usual spelling."""
+        return self._lexicon["terms"]["label"]
+
+    @property
+    def stems(self) -> pl.Series:
+        """Each term's stem, in ascending order."""
+        return self._lexicon["terms"]["stem"]
+
+    def term_of(self, stem: str) -> int:
+        """The term that a stem is counted under, or -1."""
+        stem = dict(self._lexicon["synonyms"].iter_rows()).get(stem, stem)
+        at = self.stems.search_sorted(stem)
+        return at if at < len(self.stems) and self.stems[at] == stem else -1
+
+    def term_ids(self, text: str) -> list[int]:
+        """The term of each content word of `text`; -1 where the corpus lacks it or the word list hides it."""
+        from explorer.corpus.lexicon import read_words
+
+        [words] = read_words([text], language(self.language))
+        return [self.term_of(word["stem"]) for word in words if word["kind"] == Kind.WORD]
+
+    @cached_property
+    def term_parts(self) -> Values:
+        """The data, indices and indptr of `term_counts`. Within a row, terms stand in order of appearance."""
+        from explorer.corpus.lexicon import count_terms
+
+        return self.cached("term counts", lambda: count_terms(self))
+
+    @cached_property
+    def term_counts(self) -> "csr_array":
+        """Documents by terms, without furniture."""
+        from scipy.sparse import csr_array
+
+        def matrix(parts: Values) -> csr_array:
+            return csr_array((parts["data"], parts["indices"], parts["indptr"]), (self.size, len(self.terms)))
+
+        def build() -> Values:
+            ordered = matrix(self.term_parts).sorted_indices()
+            return {"data": ordered.data, "indices": ordered.indices, "indptr": ordered.indptr}
+
+        counts = matrix(self.cached("sorted term counts", build))
+        counts.has_canonical_format = True
+        return counts
+
+    @cached_property
+    def names(self) -> "Names":
+        from explorer.corpus.names import Names, find_names
+
+        return Names(self.cached("names", lambda: find_names(self)))

@@ -1,0 +1,1 @@
+"""Results as files: tables, graphs, figures and the offline report."""

@@ -1,0 +1,65 @@
+"""Hashes that never change between versions of a library, so that they can be stored, and a quick way to number them."""
+
+import numpy as np
+import polars as pl
+from numba import njit
+
+from explorer.arrays import offsets
+
+
+def utf8(texts: pl.Series) -> tuple[np.ndarray, np.ndarray]:
+    """The bytes of the texts laid end to end, and where each starts."""
+    joined = texts.str.join("").cast(pl.Binary).item()
+    return np.frombuffer(joined, np.uint8), offsets(texts.str.len_bytes().to_numpy())
+
+
+def hash_texts(texts: pl.Series) -> np.ndarray:
+    data, bounds = utf8(texts)
+    return hash_spans(data, bounds[:-1].astype(np.int32), bounds[1:].astype(np.int32))
+
+
+@njit(cache=True, nogil=True)
+def hash_spans(data: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """FNV-1a of each span of bytes."""
+    keys = np.empty(len(starts), np.uint64)
+    for span in range(len(starts)):
+        key = np.uint64(0xCBF29CE484222325)
+        for at in range(np.uint32(starts[span]), np.uint32(ends[span])):
+            key = (key ^ np.uint64(data[at])) * np.uint64(0x100000001B3)
+        keys[span] = key
+    return keys
+
+
+@njit(cache=True, nogil=True)
+def mix(key: np.uint64, more: np.uint64) -> np.uint64:
+    """The hash of a sequence, from the hash of all but its last element."""
+    key = (np.uint64(key) ^ np.uint64(more)) * np.uint64(0x9E3779B97F4A7C15)
+    return key ^ key >> np.uint64(29)
+
+
+@njit(cache=True, nogil=True)
+def number_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Number distinct hashes in order of appearance: each key's number, and each number's first position."""
+    ids, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
+    distinct = np.empty(len(keys), np.uint64)
+    at = count = 0
+    size = 1024
+    while at < len(keys):
+        size *= 4
+        slots = np.zeros(size, np.int32)
+        waiting = 0  # known keys enter the grown table first
+        while at < len(keys) and 2 * count < size:
+            key = distinct[waiting] if waiting < count else keys[at]
+            slot = np.int64(key * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & (size - 1)
+            while slots[slot] != 0 and distinct[slots[slot] - 1] != key:
+                slot = (slot + 1) & (size - 1)
+            if waiting < count:
+                waiting += 1
+                slots[slot] = waiting
+                continue
+            if slots[slot] == 0:
+                distinct[count], firsts[count] = key, at
+                count = waiting = slots[slot] = count + 1
+            ids[at] = slots[slot] - 1
+            at += 1
+    return ids, firsts[:count]

@@ -1,0 +1,58 @@
+"""The language model. It is slow, so it reads short windows of words and never whole texts."""
+
+from collections.abc import Sequence
+from functools import cache
+from threading import Lock
+from typing import Any, Literal
+
+from explorer.progress import report
+from explorer.text.models import model_folder
+
+Component = Literal["ner", "tagger"]
+
+_BATCH = 128
+_UNUSED = {
+    "ner": ["tok2vec", "tagger", "morphologizer", "attribute_ruler", "parser", "senter", "lemmatizer"],
+    "tagger": ["ner", "parser", "senter", "lemmatizer"],
+}
+_loading = Lock()
+
+
+def load_model(language: str, component: Component) -> Any:
+    """The part of the language's spaCy pipeline that does this job, or None if there is none."""
+    with _loading:
+        return _load(language, component)
+
+
+@cache
+def _load(language: str, component: Component) -> Any:
+    folder = model_folder(language)
+    if folder is None:
+        return None
+    import spacy
+
+    model = spacy.load(folder, exclude=_UNUSED[component])
+    return model if model.pipe_names else None
+
+
+def read_windows(language: str, component: Component, windows: Sequence[Sequence[str]]) -> list[list[str]]:
+    """A label for each word: B-PERSON, I-PERSON or O for "ner", a universal word class for "tagger".
+
+    Without a model for the job, every label is empty.
+    """
+    model = load_model(language, component) if windows else None
+    if model is None:
+        return [[""] * len(window) for window in windows]
+    from spacy.tokens import Doc
+
+    labels: list[list[str]] = []
+    for doc in model.pipe((Doc(model.vocab, words=list(words)) for words in windows), batch_size=_BATCH):
+        if len(labels) % _BATCH == 0:
+            report(
+                "Reading names" if component == "ner" else "Reading word classes", len(labels), len(windows)
+            )
+        if component == "ner":
+            labels.append([f"{word.ent_iob_}-{word.ent_type_}" if word.ent_type else "O" for word in doc])
+        else:
+            labels.append([word.pos_ for word in doc])
+    return labels
