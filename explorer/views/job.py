@@ -1,0 +1,85 @@
+"""Slow work, done beside the page so that the page stays alive."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from explorer import progress
+from explorer.views.part import explain
+
+T = TypeVar("T")
+REPORT_INTERVAL = 0.2
+
+
+class _Replaced(BaseException):
+    """Ends work whose answer nobody wants any more."""
+
+
+class Job:
+    """Does one piece of work at a time; a newer request replaces the one under way.
+
+    Only the work runs on another thread. `then` and the listeners run where widgets are safe to change.
+    Outside a kernel, with no event loop to come back to, it all happens at once.
+    """
+
+    def __init__(
+        self,
+        *,
+        on_error: Callable[[str], object],
+        on_progress: progress.Listener = lambda *_: None,
+        on_end: Callable[[], object] = lambda: None,
+    ) -> None:
+        self._on_progress, self._on_error, self._on_end = on_progress, on_error, on_end
+        self._turn = threading.Lock()
+        self._latest = object()
+
+    def cancel(self) -> None:
+        self._latest = object()
+
+    def start(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
+        request = self._latest = object()
+        reported = time.monotonic()
+        try:
+            loop = asyncio.get_running_loop()
+        except RuntimeError:
+            loop = None
+
+        def on_page(action: Callable[..., object], *arguments: Any) -> None:
+            def if_wanted() -> None:
+                if self._latest is request:
+                    action(*arguments)
+
+            loop.call_soon_threadsafe(if_wanted) if loop else if_wanted()
+
+        def listen(stage: str, done: int, total: int | None) -> None:
+            nonlocal reported, last_stage
+            if self._latest is not request:
+                raise _Replaced
+            if stage != last_stage or time.monotonic() - reported > REPORT_INTERVAL:
+                reported, last_stage = time.monotonic(), stage
+                on_page(self._on_progress, stage, done, total)
+
+        def finish(answer: T) -> None:
+            try:
+                then(answer)
+            except Exception as error:
+                self._on_error(explain(error))
+
+        def run() -> None:
+            with self._turn:
+                if self._latest is not request:
+                    return
+                try:
+                    with progress.watching(listen):
+                        ending: tuple[Any, Any] = (finish, work())
+                except _Replaced:
+                    return
+                except Exception as error:
+                    ending = (self._on_error, explain(error))
+            on_page(*ending)
+            on_page(self._on_end)
+
+        last_stage = ""
+        threading.Thread(target=run, daemon=True).start() if loop else run()

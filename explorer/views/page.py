@@ -1,0 +1,233 @@
+"""What every tab has in common: controls at the left, work in the background, and a word on how it went."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import ipywidgets as widgets
+import traitlets
+from markupsafe import Markup
+
+from explorer.errors import InputError
+from explorer.views.job import Job
+from explorer.views.part import Fold, Html, column, reveal, row
+
+if TYPE_CHECKING:
+    from explorer.corpus.corpus import Corpus
+    from explorer.views.session import Session
+
+T = TypeVar("T")
+Control = TypeVar("Control", bound=widgets.Widget)
+TABS = ("topics", "evolution", "communities", "categories", "trends", "keywords")
+
+
+def page_class(name: str) -> type[Page]:
+    """The tab of that name. Its module is imported only now."""
+    return getattr(importlib.import_module(f"explorer.views.{name}"), f"{name.capitalize()}Page")
+
+
+class Status(Html):
+    """Says what is being done, or why there is nothing to see."""
+
+    def __init__(self) -> None:
+        super().__init__(classes="ex-status")
+
+    def working(self, stage: str = "Working", done: int = 0, total: int | None = None) -> None:
+        bar = Markup('<progress value="{}" max="{}"></progress>').format(done, total) if total else ""
+        self.write(Markup('<div class="ex-busy" role="status"><i></i>{}…{}</div>').format(stage, bar))
+
+    def problem(self, message: str) -> None:
+        self.write(Markup('<div class="ex-problem" role="alert">{}</div>').format(message))
+
+    def done(self) -> None:
+        if 'class="ex-busy"' in self.markup:
+            self.write("")
+
+
+class Page:
+    """One tab. A subclass writes `build`, `compute` and `draw`; `result` is what it last drew."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.name = type(self).__name__.removesuffix("Page").lower()
+        self.result: Any = None
+        self.widget = row(classes=f"ex-page ex-{self.name}")
+        self._controls: dict[str, widgets.Widget] = {}
+        self._defaults: dict[str, Any] = {}
+        self._inputs: list[str] = []
+        self._active, self._stale, self._quiet = False, True, False
+        self._corpus_key = session.key
+        self._status, self._note = Status(), Html(classes="ex-note ex-result")
+        self._job = Job(on_progress=self._status.working, on_error=self._fail, on_end=self._status.done)
+        self._side_job = Job(on_progress=self._status.working, on_error=self._warn, on_end=self._status.done)
+        self.build()
+        self._quietly(self.start)
+        session.on_selection.append(self._selection_changed)
+
+    def build(self) -> None:
+        """Make the controls and the parts, once, and end with `arrange`."""
+        raise NotImplementedError
+
+    def start(self) -> None:
+        """Fit the controls to a newly opened corpus: examples, ranges, choices. This starts no work."""
+
+    def compute(self, corpus: Corpus, *_: Any, **settings: Any) -> Any:
+        """The result for this selection. Runs on another thread, so it must touch no widget."""
+        raise NotImplementedError
+
+    def draw(self, result: Any) -> None:
+        """Show a result. An `InputError` raised here or in `compute` is shown in its place."""
+        raise NotImplementedError
+
+    def settings_of(self, result: Any) -> dict[str, Any]:
+        """The settings that a result made in a notebook was made with, so that the controls agree with it."""
+        return {}
+
+    def arrange(
+        self,
+        *,
+        controls: Sequence[widgets.Widget],
+        main: Sequence[widgets.Widget],
+        folded: Sequence[widgets.Widget] = (),
+        side: Sequence[widgets.Widget] = (),
+    ) -> None:
+        """`controls`, the `folded` ones and then `side` (a list, say) go left, `main` in the middle."""
+        more = [Fold("More options", *folded)] if folded else []
+        left = column(
+            column(*controls, *more, classes="ex-controls"),
+            column(*side, classes="ex-result ex-grow" if side else "ex-hidden"),
+            classes="ex-side",
+        )
+        middle = column(*main, classes="ex-result ex-content ex-grow")
+        self.widget.children = [left, column(self._status, middle, self._note, classes="ex-main ex-grow")]
+
+    def setting(self, name: str, control: Control, *, recompute: bool = True) -> Control:
+        """Name a control, so that its value goes to `compute`, the address and the settings file.
+
+        With `recompute=False` it is not passed to `compute`, and a change only draws the result again.
+        """
+        self._controls[name], self._defaults[name] = control, control.value
+        if recompute:
+            self._inputs.append(name)
+        if control.has_trait("continuous_update"):
+            control.continuous_update = False
+        control.observe(lambda _: self._setting_changed(recompute), "value")
+        return control
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {name: control.value for name, control in self._controls.items()}
+
+    @property
+    def changed_settings(self) -> dict[str, Any]:
+        return {name: value for name, value in self.settings.items() if value != self._defaults[name]}
+
+    def restore(self, settings: Mapping[str, Any]) -> None:
+        """Set several controls at once, without starting work. A value that a control refuses is reported."""
+
+        def assign() -> None:
+            for name in (name for name in self._controls if name in settings):
+                value = settings[name]
+                try:
+                    listed = isinstance(value, list) and isinstance(self._controls[name].value, tuple)
+                    self._controls[name].value = tuple(value) if listed else value
+                except (traitlets.TraitError, TypeError, ValueError):
+                    self._warn(f"{value!r} is not a possible value for “{name}”, so it was left as it was.")
+
+        self._quietly(assign)
+        self._stale = True
+
+    def activate(self, active: bool = True) -> None:
+        """A hidden tab does no work, and catches up when it is shown."""
+        self._active = active
+        reveal(self.widget, active)
+        if active and self._stale:
+            self.refresh()
+
+    def refresh(self) -> None:
+        """Compute and draw again, for the present selection and settings."""
+        self._stale = not self._active
+        self._side_job.cancel()
+        if self._stale:
+            return self._job.cancel()
+        corpus, inputs = self.session.corpus, {name: self._controls[name].value for name in self._inputs}
+
+        def work() -> Any:
+            if not len(corpus):
+                raise InputError("No document is selected. Widen the search, the dates or the sources.")
+            return self.compute(corpus, **inputs)
+
+        self._status.working()
+        return self._job.start(work, self._present)
+
+    def adopt(self, result: Any) -> None:
+        """Show a result that was made elsewhere."""
+        self.restore(self.settings_of(result))
+        self._active, self._stale = True, False
+        self._redraw(result)
+
+    def run(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
+        """Slow work behind a click: `then(work())`, with progress, and without losing what is drawn."""
+        self._status.working()
+        self._side_job.start(work, then)
+
+    def say(self, text: str) -> None:
+        """Write the line under the picture, which is otherwise the result's note."""
+        self._note.write(text)
+
+    def parts(self, kind: type[T] | tuple[type[T], ...]) -> Iterator[T]:
+        """The networks, clouds, charts or rankings now on view, in page order."""
+        waiting = [self.widget] if self.result is not None else []
+        while waiting:
+            widget = waiting.pop()
+            hidden = "ex-hidden" in widget._dom_classes or getattr(widget.layout, "display", "") == "none"
+            if hidden and widget is not self.widget:
+                continue
+            if isinstance(widget, kind):
+                yield widget
+            waiting += reversed(getattr(widget, "children", ()))
+
+    def _present(self, result: Any) -> None:
+        self.result = result
+        self._status.write("")
+        self.say(getattr(result, "note", ""))
+        self.widget.add_class("ex-drawn")
+        self.draw(result)
+
+    def _redraw(self, result: Any) -> None:
+        try:
+            self._present(result)
+        except InputError as error:
+            self._fail(str(error))
+
+    def _fail(self, message: str) -> None:
+        self.widget.remove_class("ex-drawn")
+        self._status.problem(message)
+
+    def _warn(self, message: str) -> None:
+        self._status.send({"error": message})
+
+    def _quietly(self, change: Callable[[], object]) -> None:
+        before, self._quiet = self._quiet, True
+        try:
+            change()
+        finally:
+            self._quiet = before
+
+    def _setting_changed(self, recompute: bool) -> None:
+        if self._quiet:
+            return
+        if recompute or self.result is None:
+            self.refresh()
+        else:
+            self._status.attempt(lambda: self._redraw(self.result))
+        self.session.changed()
+
+    def _selection_changed(self) -> None:
+        if self._corpus_key != self.session.key:
+            self._corpus_key, self.result = self.session.key, None
+            self.widget.remove_class("ex-drawn")
+            self._quietly(self.start)
+        self.refresh()

@@ -1,0 +1,86 @@
+"""Where a network's nodes go: near their neighbours, spread over the picture, and never on each other."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+FULLEST = 0.5  # The share of the picture that the nodes' boxes may cover.
+
+
+def place(links: NDArray[np.bool_], boxes: Floats, size: tuple[float, float]) -> tuple[Floats, Floats]:
+    """The centres of `boxes` (a width and a height each), and the size of a picture that holds them apart.
+
+    `links` is the adjacency matrix. The picture is `size`, or a larger one of that shape if it has to be.
+    """
+    room = np.array(size, dtype=float)
+    if not len(boxes):
+        return boxes, room
+    room *= max(1, np.sqrt(boxes.prod(axis=1).sum() / FULLEST / room.prod()), *(boxes.max(axis=0) / room))
+    shape = _spread(_stress(_hops(links), room[0] / room[1]))
+    while True:
+        used = np.minimum(room - boxes.max(axis=0), np.sqrt(len(boxes) * room / room[::-1]) * 110)
+        centres = room / 2 + (shape - 0.5) * used
+        if _separate(centres, boxes, room):
+            return centres, room
+        room *= 1.08
+
+
+def _hops(links: NDArray[np.bool_]) -> Floats:
+    """The length of the shortest path between all nodes; unconnected ones are a little further than any."""
+    hops = np.where(links, 1.0, np.inf)
+    np.fill_diagonal(hops, 0)
+    for via in range(len(hops)):
+        np.minimum(hops, hops[:, via, None] + hops[via], out=hops)
+    hops **= 0.8  # Long chains may bend.
+    return np.minimum(hops, max(hops[np.isfinite(hops)].max(), 2) + 0.5)
+
+
+def _stress(distances: Floats, aspect: float) -> Floats:
+    """Points whose distances follow the given ones (stress majorisation, from classical scaling)."""
+    count = len(distances)
+    if count < 3:
+        return np.array([[0.0, 0.0], [1.0, 0.0]])[:count]
+    centring = np.eye(count) - 1 / count
+    jitter = np.random.default_rng(0)
+    inner = -centring @ distances**2 @ centring / 2
+    # Projecting fixed vectors avoids eigenvectors, whose signs and order differ between machines.
+    points = np.linalg.matrix_power(inner / np.abs(inner).sum(axis=1).max(), 8) @ jitter.normal(
+        size=(count, 2)
+    )
+    points = np.linalg.qr(points)[0] * np.sqrt(count) + jitter.normal(scale=0.05, size=(count, 2))
+    weights = 1 / np.maximum(distances, 1) ** 2 - np.eye(count)
+    solve = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1 / count)
+    for _ in range(80):
+        across, down = points[:, 0, None] - points[:, 0], points[:, 1, None] - points[:, 1]
+        pull = weights * distances / np.maximum(np.hypot(across, down), 1e-9)
+        points = solve @ (pull.sum(axis=1)[:, None] * points - pull @ points)
+    (wide, skew), (_, tall) = np.cov(points.T)
+    angle = np.arctan2(2 * skew, wide - tall) / 2 + (np.pi / 2 if aspect < 1 else 0)
+    return points @ np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+
+
+def _spread(points: Floats) -> Floats:
+    """The points in the unit square, with crowded stretches of each axis widened."""
+    extent = np.ptp(points, axis=0)
+    scaled = (points - points.min(axis=0)) / np.maximum(extent, 1e-9)
+    ranks = points.argsort(axis=0, kind="stable").argsort(axis=0) / max(len(points) - 1, 1)
+    return np.where(extent > 1e-9, 0.6 * scaled + 0.4 * ranks, 0.5)
+
+
+def _separate(centres: Floats, boxes: Floats, room: Floats) -> bool:
+    """Push overlapping boxes apart, in place and inside the picture. False if some still overlap."""
+    reach = (boxes[:, None] + boxes[None]) / 2
+    order = np.sign(np.subtract.outer(np.arange(len(boxes)), np.arange(len(boxes))))
+    for _ in range(120):
+        np.clip(centres, boxes / 2, room - boxes / 2, out=centres)
+        across, down = centres[:, 0, None] - centres[:, 0], centres[:, 1, None] - centres[:, 1]
+        first, second = np.nonzero(
+            (np.abs(across) < reach[..., 0]) & (np.abs(down) < reach[..., 1]) & (order != 0)
+        )
+        if not len(first):
+            return True
+        apart = centres[first] - centres[second] + 1e-6 * order[first, second, None]
+        depth = reach[first, second] - np.abs(apart)
+        shallower = depth.argmin(axis=1)[:, None] == [0, 1]
+        np.add.at(centres, first, np.sign(apart) * np.where(shallower, depth * 0.6 + 0.5, 0.5))
+    return False

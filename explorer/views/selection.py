@@ -1,0 +1,163 @@
+"""The controls that set the selection, and the trail that shows it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from explorer.corpus.index import NO_DATE
+from explorer.corpus.periods import as_date
+from explorer.corpus.query import parse
+from explorer.errors import InputError
+from explorer.views.part import Html, counted
+from explorer.views.session import Filters, Session
+
+MOST_SOURCES = 200
+FIELDS = Markup(
+    '<input type="search" data-key="query" value="{query}" aria-label="Search" '
+    'placeholder="Search: words, &quot;a phrase&quot;, OR, NOT">'
+    '<label>From <input type="date" data-key="date:since" value="{since}" {dates}></label>'
+    '<label>to <input type="date" data-key="date:until" value="{until}" {dates}></label>{sources}'
+)
+SOURCES = Markup(
+    '<details class="ex-menu"><summary class="ex-button">{summary}</summary><div>'
+    '<input type="search" data-key="find" value="{wanted}" aria-label="Find a source" placeholder="Find a source">'
+    '<div class="ex-scroll" data-scroll="{wanted}">{lines}{rest}</div>'
+    '<button class="ex-link" data-key="all">All sources</button></div></details>'
+)
+SOURCE = Markup(
+    '<label><input type="checkbox" data-key="source:{0}" {1}><span>{0}</span><small>{2:,}</small></label>'
+)
+CRUMB = Markup(
+    '<span class="ex-crumb" title="{1}"><span>{1}</span>'
+    '<button data-key="{0}" aria-label="Remove {1}" title="Remove">×</button></span>'
+)
+
+
+def date_range(session: Session) -> tuple[date, date] | None:
+    """The first and last day of the corpus, if it has dates."""
+    days = session.whole.index.days
+    days = days[days != NO_DATE]
+    return (as_date(days.min()), as_date(days.max())) if len(days) else None
+
+
+class FilterBar(Html):
+    """Search, dates and sources."""
+
+    def __init__(self, session: Session) -> None:
+        actions = {
+            "query": lambda text: session.filter(query=text.strip()),
+            "date": self._set_date,
+            "source": self._toggle,
+            "all": lambda: session.filter(sources=()),
+            "find": self._find,
+        }
+        super().__init__(actions=actions, classes="ex-filters")
+        self.session, self._wanted = session, ""
+        session.on_selection.append(self._draw)
+        self._draw()
+
+    def _set_date(self, end: str, text: str) -> None:
+        try:
+            day = date.fromisoformat(text) if text else None
+        except ValueError:
+            raise InputError(f"{text} is not a date between the years 1 and 9999.") from None
+        self.session.filter(**{end: day})
+
+    def _toggle(self, source: str) -> None:
+        self.session.filter(sources=tuple(sorted({*self.session.filters.sources} ^ {source})))
+
+    def _find(self, text: str) -> None:
+        self._wanted = text.strip()
+        self._draw()
+
+    def _draw(self) -> None:
+        filters, days = self.session.filters, date_range(self.session)
+        first, last = days or ("", "")
+        limits = Markup('min="{}" max="{}"').format(first, last)
+        self.write(
+            FIELDS.format(
+                query=filters.query,
+                since=filters.since or first,
+                until=filters.until or last,
+                dates=limits if days else Markup('disabled title="These documents have no dates"'),
+                sources=self._sources(),
+            )
+        )
+
+    def _sources(self) -> Markup:
+        index, chosen = self.session.whole.index, self.session.filters.sources
+        if not index.sources:
+            return Markup(
+                '<button class="ex-button" disabled title="These documents name no source">Sources</button>'
+            )
+        counts = np.bincount(index.source_ids + 1, minlength=len(index.sources) + 1)[1:]
+        found = [
+            at
+            for at in np.argsort(-counts, kind="stable")
+            if self._wanted.casefold() in index.sources[at].casefold()
+        ]
+        lines = (
+            SOURCE.format(index.sources[at], "checked" * (index.sources[at] in chosen), counts[at])
+            for at in found[:MOST_SOURCES]
+        )
+        rest = f"{len(found) - MOST_SOURCES:,} more: find them by name." if len(found) > MOST_SOURCES else ""
+        return SOURCES.format(
+            summary=counted(len(chosen), "source") if chosen else "All sources",
+            wanted=self._wanted,
+            lines=Markup().join(lines),
+            rest=Markup('<p class="ex-hint">{}</p>').format(
+                rest or "No source has that in its name." * (not found)
+            ),
+        )
+
+
+class Trail(Html):
+    """How the selection came about, each part with its way back, and how many documents it holds."""
+
+    def __init__(self, session: Session) -> None:
+        actions = {
+            "query": lambda: session.filter(query=""),
+            "dates": lambda: session.filter(since=None, until=None),
+            "sources": lambda: session.filter(sources=()),
+            "step": self._drop,
+            "clear": lambda: session.narrow(Filters(), ()),
+            "list": lambda: session.open(None),
+        }
+        super().__init__(actions=actions, classes="ex-trail")
+        self.session = session
+        session.on_selection.append(self._draw)
+        self._draw()
+
+    def _drop(self, position: str) -> None:
+        steps = tuple(step for at, step in enumerate(self.session.steps) if at != int(position))
+        self.session.narrow(self.session.filters, steps)
+
+    def _crumbs(self) -> Iterator[tuple[str, Any]]:
+        filters = self.session.filters
+        if filters.query:
+            yield "query", f"Search: {parse(filters.query).reading}"
+        ends = [
+            f"{word} {day.day} {day:%b %Y}"
+            for word, day in (("from", filters.since), ("to", filters.until))
+            if day
+        ]
+        if ends:
+            yield "dates", " ".join(ends)
+        if filters.sources:
+            yield "sources", ", ".join(filters.sources)
+        for at, step in enumerate(self.session.steps):
+            yield f"step:{at}", step.label
+
+    def _draw(self) -> None:
+        crumbs = [CRUMB.format(*crumb) for crumb in self._crumbs()]
+        clear = Markup('<button class="ex-link" data-key="clear">Clear</button>') if len(crumbs) > 1 else ""
+        count = Markup(
+            '<button class="ex-total" data-key="list" title="List them"><b>{:,}</b> of {}</button>'
+        )
+        total = count.format(len(self.session.corpus), counted(self.session.corpus.index.size))
+        self.write(Markup("<i>›</i>").join(crumbs) + clear + total)

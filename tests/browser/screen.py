@@ -1,0 +1,188 @@
+"""Drives the dashboard in a real browser, for tests, benchmarks and screenshots.
+
+python -m tests.browser.screen demo:news topics picture.png [--size 1920x1080] [--state '{"query": "korea"}']
+"""
+
+import argparse
+import json
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from explorer.server import running
+from explorer.views.state import to_address
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+PATIENCE = 120_000  # milliseconds; only a failure waits this long
+expect.set_options(timeout=PATIENCE / 4)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
+        yield browser
+
+
+class Screen:
+    """One visitor. `page` is Playwright's; `requests` lists every address that it asked for."""
+
+    def __init__(self, browser, size=(1366, 768)):
+        self.page = browser.new_page(viewport={"width": size[0], "height": size[1]})
+        self.page.set_default_timeout(PATIENCE)
+        self.requests, self.errors = [], []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+
+    def visit(self, url, state=None):
+        self.page.goto(f"{url}&{to_address(state)}" if state else url)
+        return self.settle()
+
+    def close(self):
+        self.page.goto("about:blank")  # Leaving the page ends its kernel.
+        self.page.close()
+
+    def settle(self):
+        """Wait until the open tab shows a result or a message, and nothing is at work."""
+        self.page.wait_for_function(
+            """() => {
+                const shown = (css) => [...document.querySelectorAll(css)].filter((el) => el.offsetParent);
+                return shown(".ex-drawn, .ex-problem").length && !shown(".ex-busy").length
+                    && shown(".ex-chart").every((chart) => chart.querySelector(".main-svg"))
+                    && shown(".custom-widget").every((canvas) => canvas.onkeydown);
+            }"""
+        )
+        return self
+
+    def find(self, selector):
+        """What is on view, for a CSS selector."""
+        return self.page.locator(selector).filter(visible=True)
+
+    def tab(self, name):
+        self.page.get_by_role("tab", name=name.capitalize()).click()
+        self.find(f".ex-page.ex-{name.lower()}").wait_for()
+        return self.settle()
+
+    def press(self, label):
+        self.page.get_by_role("button", name=label, exact=True).filter(visible=True).first.click()
+
+    def control(self, label):
+        """The field or menu of the control with this description."""
+        return self.page.get_by_label(label, exact=True).filter(visible=True).first
+
+    def type(self, label, text):
+        self.control(label).fill(text)
+        self.control(label).press("Enter")
+
+    def slide(self, label, steps):
+        """Move a slider by so many steps, with the keyboard."""
+        handle = self.find(".widget-slider").filter(has_text=label).get_by_role("slider").first
+        for _ in range(abs(steps)):
+            handle.press("ArrowRight" if steps > 0 else "ArrowLeft")
+
+    def nodes(self, network=0):
+        """The label, colour and label box of each node of a network."""
+        return self._cytoscape(
+            network, "cy.nodes().map((n) => ({...n.data(), box: n.renderedBoundingBox()}))"
+        )
+
+    def click_node(self, label, network=0, *, double=False):
+        place = "cy.nodes().filter((node) => node.data('label') === wanted)[0]?.renderedPosition()"
+        self._click_canvas(network, place, label, 2 if double else 1)
+
+    def click_edge(self, first, second, network=0):
+        place = """cy.edges()
+            .filter((edge) => edge.connectedNodes().every((end) => wanted.includes(end.data("label"))))
+            .map((edge) => {
+                const [a, b] = [edge.source().renderedPosition(), edge.target().renderedPosition()];
+                const along = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8]
+                    .map((t) => ({x: a.x + t * (b.x - a.x), y: a.y + t * (b.y - a.y)}));
+                return along.find(({x, y}) =>
+                    cy.renderer().findNearestElement(x / cy.zoom(), y / cy.zoom(), true, false) === edge[0]);
+            })[0]"""
+        self._click_canvas(network, place, [first, second], 1)
+
+    def click_word(self, word, cloud=0):
+        self.find(".ex-cloud").nth(cloud).locator(
+            f"text[data-key={json.dumps('word:' + word, ensure_ascii=False)}]"
+        ).click()
+
+    def click_item(self, label):
+        self.find(".ex-ranking :is(li button, tbody tr)").filter(
+            has=self.page.get_by_text(label, exact=True)
+        ).first.click()
+
+    def click_point(self, trace, point, chart=0):
+        """Click a bar or a marker by its position in its trace, or a heatmap's cell by (row, column)."""
+        plot = self.find(".ex-chart .js-plotly-plot").nth(chart)
+        place = plot.evaluate(
+            """(plot, [trace, point]) => {
+                const data = plot._fullData[trace], marks = plot.calcdata[trace];
+                const [across, down] = [data.xaxis, data.yaxis]
+                    .map((id) => plot._fullLayout[id[0] + "axis" + id.slice(1)]);
+                const middle = (ends, at) => (ends[at] + ends[at + 1]) / 2;
+                let { x, y } = marks[point]
+                    ?? { x: middle(marks[0].x, point[1]), y: middle(marks[0].y, point[0]) };
+                if (data.type === "bar") {
+                    const { p0, p1, s0, s1 } = marks[point];
+                    [x, y] = [(p0 + p1) / 2, (s0 + s1) / 2];
+                    if (data.orientation === "h") [x, y] = [y, x];
+                }
+                return { x: across._offset + across.c2p(x), y: down._offset + down.c2p(y) };
+            }""",
+            [trace, point],
+        )
+        plot.hover(position=place, force=True)
+        plot.locator(".hoverlayer > g").first.wait_for()
+        plot.click(position=place, force=True)
+
+    def expect_documents(self, label=None, count=None):
+        """Wait until the documents panel has this in its heading, and lists so many."""
+        if label is not None:
+            expect(self.find(".ex-documents h2")).to_contain_text(label)
+        if count is not None:
+            expect(self.find(".ex-count")).to_have_text(f"{count:,} document{'s' * (count != 1)}")
+
+    def document_ids(self):
+        """The ids of all listed documents, from paging through them."""
+        ids = []
+        while True:
+            ids += self.find(".ex-documents article").evaluate_all(
+                "(all) => all.map((one) => one.dataset.id)"
+            )
+            if not (onward := self.find('.ex-documents [data-key="turn:1"]:enabled')).count():
+                return ids
+            page = self.find('.ex-documents [data-key="go"]')
+            number = int(page.input_value())
+            onward.click()
+            expect(page).to_have_value(str(number + 1))
+
+    def marks(self):
+        return set(self.find(".ex-documents mark").all_inner_texts())
+
+    def screenshot(self, path):
+        self.settle().page.screenshot(path=path)
+
+    def _cytoscape(self, network, expression):
+        return self.find(".custom-widget").nth(network).evaluate(f"({{_cyreg: {{cy}}}}) => {expression}")
+
+    def _click_canvas(self, network, place, wanted, clicks):
+        canvas = self.find(".custom-widget").nth(network)
+        found = self.page.wait_for_function(
+            f"([{{_cyreg: {{cy}}}}, wanted]) => {place}", arg=[canvas.element_handle(), wanted]
+        )
+        canvas.click(position=found.json_value(), click_count=clicks, force=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("corpus", "tab", "picture"):
+        parser.add_argument(name)
+    parser.add_argument("--size", default="1366x768")
+    parser.add_argument("--state", default="{}")
+    given = parser.parse_args()
+    with running([given.corpus]) as url, chromium() as browser:
+        screen = Screen(browser, tuple(map(int, given.size.split("x"))))
+        screen.visit(url, {"tab": given.tab, **json.loads(given.state)})
+        screen.page.wait_for_function("document.querySelector('.ex-keywords button, .ex-toast, .ex-problem')")
+        screen.screenshot(given.picture)
