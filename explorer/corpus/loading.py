@@ -1,0 +1,220 @@
+"""From files, folders, DataFrames and demos to a stored corpus."""
+
+import hashlib
+import logging
+import os
+import shutil
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from explorer.cache import cache_folder, manifest
+from explorer.corpus import store
+from explorer.corpus.corpus import Corpus, open_corpus
+from explorer.corpus.wordlist import WordList
+from explorer.errors import InputError
+from explorer.readers.paths import existing, files_in
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from explorer.readers.report import ImportReport
+    from explorer.readers.table import Table
+
+READING = 1  # raise it when the same file would give other documents, so that cached corpora are read again
+UNUSED_SECONDS = 30 * 86_400
+DEMO = "demo:"
+
+Columns = Mapping[str, str | Sequence[str] | None]
+PathLike = str | os.PathLike[str]
+Source = Path | pl.DataFrame | str  # a string is the name of a demo
+
+
+def load(
+    source: Any,
+    *,
+    language: str | None = None,
+    columns: Columns | None = None,
+    day_first: bool | None = None,
+    words: PathLike | None = None,
+    links: PathLike | None = None,
+) -> Corpus:
+    """Open a corpus: files, a folder, a pandas or polars DataFrame, a stored corpus, or "demo:news".
+
+    What is not stored yet is imported into the cache, and again whenever it changes. `columns` names the column
+    of a field, as in `{"text": ["lead", "body"], "date": "posted"}`. `day_first` settles dates like 03/04/2021.
+    `words` is a word-list file, `links` a file with a citing and a cited id in each row.
+    """
+    word_list = None if words is None else WordList.read(existing(words))
+    corpus = _stored(source)
+    if corpus is None or links or columns or language not in (None, corpus.index.language):
+        sources = _sources(source)
+        language = language or _language_of(source)
+        folder = cache_folder() / "corpora" / _key(sources, links, language, columns, day_first)
+        if not _is_whole(folder):
+            _forget_unused(folder.parent)
+            report = _import(sources, folder, language, columns, day_first, links, only_once=True)
+            for remark in report.remarks:
+                logging.getLogger("explorer").warning(remark)
+        with suppress(OSError):
+            os.utime(folder)
+        corpus = open_corpus(folder)
+    return corpus if word_list is None else corpus.with_words(word_list)
+
+
+def import_documents(
+    sources: Any,
+    *,
+    into: PathLike,
+    language: str | None = None,
+    columns: Columns | None = None,
+    day_first: bool | None = None,
+    links: PathLike | None = None,
+    executor: "Executor | None" = None,
+) -> "ImportReport":
+    """Add `sources` (whatever `load` takes) to the corpus in the folder `into`, or start one there.
+
+    All of it is added, or nothing. Importing the same files again adds nothing.
+    """
+    from explorer.corpus.links import matches
+
+    folder = Path(into).expanduser()
+    language = language or (None if store.is_corpus(folder) else _language_of(sources))
+    report = _import(_sources(sources), folder, language, columns, day_first, links, executor=executor)
+    index = open_corpus(folder).index
+    cited = matches(index)
+    report.describe(index.table, references=len(cited), matched=int((cited >= 0).sum()))
+    return report
+
+
+def _import(
+    sources: list[Source],
+    folder: Path,
+    language: str | None,
+    columns: Columns | None,
+    day_first: bool | None,
+    links: PathLike | None,
+    *,
+    only_once: bool = False,
+    executor: "Executor | None" = None,
+) -> "ImportReport":
+    from explorer.readers.columns import named
+    from explorer.readers.edges import Edges
+    from explorer.readers.intake import new_documents
+    from explorer.readers.report import ImportReport
+    from explorer.readers.sources import check_columns, opened
+
+    report, chosen = ImportReport(), named(columns)
+    edges = Edges(existing(links)) if links else None
+    with opened([_openable(source) for source in sources], chosen, report.skipped) as tables:
+        check_columns(tables, chosen)
+        with store.writing(folder, language, executor=executor) as writer:
+            if only_once and writer.stored is not None:  # another process held the lock and did the work
+                return ImportReport()
+            batches = new_documents(
+                tables, writer.stored, writer.restart, report, day_first=day_first, edges=edges
+            )
+            for batch in batches:
+                writer.add(batch)
+    return report
+
+
+def _stored(source: Any) -> Corpus | None:
+    if isinstance(source, list | tuple) and len(source) == 1:
+        return _stored(source[0])
+    if isinstance(source, str | os.PathLike) and not _is_demo(source) and store.is_corpus(existing(source)):
+        return open_corpus(existing(source))
+    return source if isinstance(source, Corpus) else None
+
+
+def _is_demo(source: Any) -> bool:
+    return isinstance(source, str) and source.startswith(DEMO)
+
+
+def _language_of(source: Any) -> str | None:
+    if isinstance(source, list | tuple):
+        return _language_of(source[0]) if source else None
+    if _is_demo(source):
+        return manifest()["demos"].get(source.removeprefix(DEMO), {}).get("language")
+    return corpus.index.language if (corpus := _stored(source)) is not None else None
+
+
+def _sources(source: Any) -> list[Source]:
+    if _is_demo(source):
+        return [source]
+    if not isinstance(source, list | tuple) and (corpus := _stored(source)) is not None:
+        return [corpus.index.table[corpus.rows]]
+    if isinstance(source, str | os.PathLike):
+        return [existing(source)]
+    if isinstance(source, pl.DataFrame | pl.LazyFrame | pl.Series) or hasattr(source, "iloc"):
+        from explorer.readers.frames import as_polars
+
+        return [as_polars(source)]
+    if (
+        isinstance(source, Iterable)
+        and not isinstance(source, bytes | Mapping)
+        and not hasattr(source, "read")
+    ):
+        return [part for item in source for part in _sources(item)]
+    raise InputError(f"Give files, a folder, a DataFrame or 'demo:news', not a {type(source).__name__}.")
+
+
+def _openable(source: Source) -> "Path | Table":
+    from explorer.readers.frames import frame_table
+
+    if isinstance(source, str):
+        from explorer.readers.demos import demo_documents
+
+        return frame_table(demo_documents(source.removeprefix(DEMO)), source)
+    return source if isinstance(source, Path) else frame_table(source)
+
+
+def _key(sources: list[Source], links: PathLike | None, *options: object) -> str:
+    """A name that changes with anything the corpus depends on."""
+    digest = hashlib.sha256(ascii((READING, store.FORMAT, options, bool(links))).encode())
+    for source in [*sources, *([existing(links)] if links else [])]:
+        if isinstance(source, pl.DataFrame):
+            digest.update(ascii((pl.__version__, source.schema)).encode())
+            if source.width:
+                digest.update(source.hash_rows().to_numpy().tobytes())
+        elif isinstance(source, Path):
+            for path in [source, *(files_in(source) if source.is_dir() else [])]:
+                status = path.stat()
+                # The change time moves even when a copy or an editor restores the modification time.
+                marks = (
+                    ()
+                    if path.is_dir()
+                    else (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+                )
+                digest.update(ascii((str(path.absolute()), marks)).encode())
+        else:
+            demo = manifest()["demos"].get(source.removeprefix(DEMO), {})
+            digest.update(
+                ascii((source, demo.get("member"), manifest()["wheels"].get(demo.get("wheel")))).encode()
+            )
+            digest.update((Path(__file__).parents[1] / "readers" / "demos.py").read_bytes())
+    return digest.hexdigest()[:32]
+
+
+def _is_whole(folder: Path) -> bool:
+    """Whether a cached corpus can be opened. One that a cleaner has thinned out is removed."""
+    if not store.is_corpus(folder):
+        return False
+    try:
+        store.Stored(folder)
+    except InputError:
+        (folder / store.MANIFEST).unlink(missing_ok=True)
+        return False
+    return True
+
+
+def _forget_unused(corpora: Path) -> None:
+    """Each change to a file leaves its earlier corpus behind."""
+    for folder in corpora.glob("*"):
+        with suppress(OSError):
+            if folder.stat().st_mtime < time.time() - UNUSED_SECONDS:
+                shutil.rmtree(folder)

@@ -1,0 +1,104 @@
+"""The values in a column, as text or as lists of text."""
+
+import json
+
+import polars as pl
+
+# What only a file's history put into a text: decomposed accents, no-break spaces, carriage returns, NULs.
+ARTEFACTS = r"[\x{300}-\x{36f}\x{3099}\x{309a}\x{1160}-\x{11ff}\x{a0}\r\x00]"
+TEXT_LIST = pl.List(pl.String)
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """Any column as text. Whole numbers have no decimal point, whatever type a blank cell forced on them."""
+    if column.dtype == pl.String:
+        return column
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype == pl.List and not column.dtype.inner.is_nested():  # type: ignore[attr-defined]
+        return column.cast(TEXT_LIST).list.join("; ")
+    if column.dtype == pl.Datetime:
+        return column.dt.to_string().str.replace(r"\.0+($|\+)", "$1")
+    if column.dtype == pl.Duration:
+        return column.dt.to_string("iso")
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
+        return pl.Series(column.name, map(_spelled, column.to_list()), pl.String)
+    return column.cast(pl.String)
+
+
+def _spelled(value: object) -> str | None:
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return None if value is None else str(value)
+
+
+def tidy(column: pl.Series) -> pl.Series:
+    """Text that is the same however it was saved; null where there is none."""
+    text = as_text(column)
+    if (rows := text.str.contains(ARTEFACTS).arg_true()).len():
+        plain = text[rows].str.replace_many({"\r\n": "\n", "\r": "\n", "\xa0": " ", "\0": ""}, leftmost=True)
+        text = text.clone().scatter(rows, plain.str.normalize("NFC"))
+    text = text.str.strip_chars()
+    return text.set(text == "", None)
+
+
+def author_lists(column: pl.Series) -> pl.Series:
+    """A comma or "and" parts two people only if both sides are full names: "Lee, Ann" is one person."""
+    cell = pl.col("cell").str.replace(r"^[Bb]y ", "").str.replace_all(r", (Jr\.?|Sr\.?|II+)(,|;|$)", " $1$2")
+    full_names = cell.str.replace_all(r",? (and|und|&) |, ?", ";")
+    inverted_names = cell.str.replace_all(r"\., (?:and |& )?", ".;").str.replace_all(r" (and|&) ", ";")
+    return _lists(
+        column,
+        pl.when(cell.str.contains(r"[;|\n]"))
+        .then(cell.str.extract_all(r"[^;|\n]+"))
+        .when(
+            full_names.str.contains(r"^[^; ]+ [^;]+(;[^; ]+ [^;]*\p{L}[^;]*)+$")
+            & ~cell.str.contains(r", (\p{Lu}\.[ -]?)+(,|$)")
+        )
+        .then(full_names.str.split(";"))
+        .when(cell.str.contains(r"\., |,.* (and|&) .*,"))
+        .then(inverted_names.str.split(";"))
+        .when(cell.str.count_matches(",") > 1)
+        .then(cell.str.split(","))
+        .otherwise(pl.concat_list(cell)),
+    )
+
+
+def link_lists(column: pl.Series) -> pl.Series:
+    """Ids may be parted by commas or spaces too; references in words hold both, and some DOIs a semicolon."""
+    cell = pl.col("cell")
+    return _lists(
+        column,
+        pl.when(cell.str.contains(r"[;|\n]"))
+        .then(cell.str.extract_all(r"(?:CO;2-|co;2-|[^;|\n])+"))
+        .when(cell.str.contains(r"^[^\s,]+(, ?[^\s,]+)+$|^\S*[\d/]\S*( +\S*[\d/]\S*)+$"))
+        .then(cell.str.extract_all(r"[^\s,]+"))
+        .otherwise(pl.concat_list(cell)),
+    )
+
+
+def without_blanks(lists: pl.Expr) -> pl.Expr:
+    stripped = lists.list.eval(pl.element().str.strip_chars())
+    return stripped.list.filter(pl.element() != "").fill_null(pl.lit([], TEXT_LIST))
+
+
+def _lists(column: pl.Series, split: pl.Expr) -> pl.Series:
+    cell = pl.col("cell")
+    if isinstance(column.dtype, pl.List | pl.Array):
+        items = cell.cast(pl.List(column.dtype.inner))
+        if isinstance(column.dtype.inner, pl.Struct):
+            names = [field.name for field in column.dtype.inner.fields]
+            items = items.list.eval(pl.element().struct["name" if "name" in names else names[0]])
+        return column.to_frame("cell").select(without_blanks(items.cast(TEXT_LIST))).to_series()
+    # A list that Python or JSON wrote into one cell.
+    written = cell.str.extract_all(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s,\[\]'"][^,\[\]]*""")
+    lists = (
+        pl.when(cell.str.contains(r"""(?s)^\[(\s*['"].*['"]\s*|[\d\s,.]*)\]$"""))
+        .then(written.list.eval(pl.element().str.replace(r"""^['"](.*)['"]$""", "$1")))
+        .otherwise(split)
+    )
+    cells = tidy(column).to_frame("cell")
+    distinct = cells.unique().with_columns(lists=without_blanks(lists))
+    return cells.join(distinct, on="cell", how="left", nulls_equal=True, maintain_order="left")["lists"]

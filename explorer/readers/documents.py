@@ -1,0 +1,112 @@
+"""From a table's own columns to documents."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import polars as pl
+
+from explorer.readers import limits
+from explorer.readers.cells import TEXT_LIST, as_text, author_lists, link_lists, tidy
+from explorer.readers.columns import FIELDS, ColumnMap, by_usual_names
+from explorer.readers.dates import DATETIME, DateColumn
+from explorer.readers.report import FileReport
+from explorer.readers.table import ROW, Table
+
+UNREAD_DATE = "unread date"
+HOST = r"^(?:[a-z][a-z0-9+.-]*://(?:[^/@]*@)?|//)?(?:www\d?\.)?((?:[\w-]+\.)+\p{L}[\w-]*)(?:[:/?#]|$)"
+
+
+def documents(table: Table, report: FileReport, day_first: bool | None) -> Iterator[pl.DataFrame]:
+    """The table's documents with their row numbers. An id is null where the table gives none."""
+    dates: dict[str, DateColumn] = {}
+    mapping, seen = table.mapping, set[str]()
+    for batch in table.batches(report):
+        if seen and not seen.issuperset(batch.columns):  # a JSON key can appear late
+            mapping = by_usual_names(batch, mapping)
+        seen.update(batch.columns)
+        for name in mapping.get("date", ()):
+            label = f"{table.name}, column '{name}'"
+            dates.setdefault(name, DateColumn(label, day_first, partial(_whole_column, table, name)))
+        shaped = _shaped(batch, mapping, dates, report)
+        _check_lengths(shaped, table)
+        empty = (shaped["title"] == "") & (shaped["text"] == "")
+        report.record("dropped", "no title and no text", shaped[ROW].filter(empty))
+        if not empty.all():
+            yield shaped.filter(~empty) if empty.any() else shaped
+
+
+def _whole_column(table: Table, name: str) -> Iterator[pl.Series]:
+    return (batch[name] for batch in table.batches(table.new_report()) if name in batch.columns)
+
+
+def _shaped(
+    batch: pl.DataFrame, mapping: ColumnMap, dates: dict[str, DateColumn], report: FileReport
+) -> pl.DataFrame:
+    nothing = pl.repeat(None, batch.height, dtype=pl.String, eager=True)
+
+    def columns(field: str) -> list[pl.Series]:
+        return [batch[name] for name in mapping.get(field, ()) if name in batch.columns]
+
+    def first(field: str) -> pl.Series:
+        return pl.select(pl.coalesce(*map(tidy, columns(field)), nothing)).to_series()
+
+    def joined(field: str, separator: str) -> pl.Series:
+        parts = [tidy(column) for column in columns(field)] or [nothing]
+        if len(parts) == 1:
+            return parts[0].fill_null("")
+        return pl.select(pl.concat_str(parts, separator=separator, ignore_nulls=True)).to_series()
+
+    no_items = pl.repeat([], batch.height, dtype=TEXT_LIST, eager=True)
+    url = first("url")
+    fields = {
+        "id": _ids(first("id"), report),
+        "title": joined("title", " "),
+        "text": joined("text", "\n\n"),
+        "date": pl.select(
+            pl.coalesce(*(dates[c.name].read(c) for c in columns("date")), nothing.cast(DATETIME))
+        ).to_series(),
+        "source": _outlets(first("source")) if "source" in mapping else _hosts(url),
+        "url": url,
+        "authors": pl.select(pl.concat_list(*map(author_lists, columns("authors")), no_items)).to_series(),
+        "links": pl.select(pl.concat_list(*map(link_lists, columns("links")), no_items)).to_series(),
+    }
+    used = {name for names in mapping.values() for name in names} | {ROW}
+    own = {
+        f"{column.name} (original)" if column.name in FIELDS else column.name: as_text(column)
+        for column in batch
+        if column.name not in used
+    }
+    if (
+        fields["date"].has_nulls()
+        and (unread := first("date").set(fields["date"].is_not_null(), None)).count()
+    ):
+        own[UNREAD_DATE] = unread
+        reason = next((why for _, why in report.rows if why.startswith("undated")), None)
+        reason = reason or f"undated as the date is unreadable (such as '{unread.drop_nulls()[0][:40]}')"
+        report.record("note", reason, batch[ROW].filter(unread.is_not_null()))
+    return pl.DataFrame(fields | own | {ROW: batch[ROW]})
+
+
+def _hosts(urls: pl.Series) -> pl.Series:
+    return urls.str.to_lowercase().str.extract(HOST)
+
+
+def _outlets(sources: pl.Series) -> pl.Series:
+    """A source given as a link is its host."""
+    return _hosts(sources.str.extract(r"^(https?://\S+)$")).fill_null(sources)
+
+
+def _ids(ids: pl.Series, report: FileReport) -> pl.Series:
+    if ids.str.contains(r"^\d[.,]\d+[eE]\+?\d\d$").any():
+        report.note("ids such as 1.2E+18 have lost digits in a spreadsheet or a float column")
+    return ids.str.strip_suffix(".0") if ids.str.contains(r"^\d+\.0$").all() else ids
+
+
+def _check_lengths(batch: pl.DataFrame, table: Table) -> None:
+    limit = limits.DOCUMENT_CHARACTERS
+    large = batch.filter(pl.col("title").str.len_bytes() + pl.col("text").str.len_bytes() > limit)
+    for row in large.filter(pl.col("title").str.len_chars() + pl.col("text").str.len_chars() > limit)[ROW]:
+        raise limits.LimitError(
+            f"{table.name}, {table.unit} {row}: the document is longer than the limit of {limit:,} "
+            "characters. Split it into parts."
+        )

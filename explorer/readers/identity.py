@@ -1,0 +1,105 @@
+"""Gives every document an id of its own, and tells repeated rows from new ones."""
+
+from collections import Counter
+
+import polars as pl
+
+from explorer.readers.columns import FIELDS
+from explorer.readers.report import FileReport
+from explorer.readers.table import ROW
+from explorer.readers.works import COPY_MARK
+
+MADE_UP = "doc-"
+
+
+class Register:
+    """Remembers hashes of the documents so far, stored or added. They are compared within one run only."""
+
+    def __init__(self, stored: pl.DataFrame | None) -> None:
+        self.size = 0
+        self._seen = pl.DataFrame(schema=dict.fromkeys(("id", "content", "row"), pl.UInt64))
+        self._renamed = pl.Series(dtype=pl.UInt64)  # the pairs that renamed documents came with
+        self._marked: set[str] = set()
+        self._copies = Counter[str]()
+        self._table_start = 0
+        self._table_rows = pl.Series(dtype=pl.UInt64)
+        if stored is not None:
+            self._remember(stored["id"], _hashes(stored))
+
+    def next_table(self) -> None:
+        self._table_start, self._table_rows = self.size, self._table_rows.clear()
+
+    def admit(self, batch: pl.DataFrame, report: FileReport) -> pl.DataFrame:
+        """The documents of `batch` that are new, each with an id that no other has."""
+        hashes = _hashes(batch)
+        named = batch["id"].is_not_null()
+        pairs = _pairs(batch["id"].hash(), hashes["content"])
+        known = pl.concat([_pairs(self._seen["id"], self._seen["content"]), self._renamed])
+        repeated = named & (pairs.is_in(known.implode()) | ~pairs.is_first_distinct())
+        report.record("dropped", "already there with the same id and content", batch[ROW].filter(repeated))
+        if not named.all():
+            again = self._unnamed_repeats(hashes["row"], ~named)
+            report.record("dropped", "already there with the same content", batch[ROW].filter(again))
+            repeated |= again
+        if repeated.any():
+            batch, hashes = batch.filter(~repeated), hashes.filter(~repeated)
+        ids = self._distinct_ids(batch, report)
+        self._remember(ids, hashes)
+        report.kept += batch.height
+        return batch.with_columns(id=ids).drop(ROW)
+
+    def _unnamed_repeats(self, rows: pl.Series, unnamed: pl.Series) -> pl.Series:
+        """Equal rows of one table are all kept. Only as many as earlier tables gave count as repeats."""
+        earlier = self._seen["row"].head(self._table_start)
+        suspects = unnamed & rows.is_in(earlier.implode())
+        if not suspects.any():
+            return suspects
+        mine = rows.filter(suspects)
+        self._table_rows = pl.concat([self._table_rows, mine])
+        turn = self._table_rows.to_frame("row").select(pl.int_range(pl.len()).over("row")).to_series()
+        counts = earlier.filter(earlier.is_in(mine.implode())).value_counts()
+        repeats = turn.tail(mine.len()) < mine.replace_strict(counts["row"], counts["count"])
+        return suspects.clone().scatter(suspects.arg_true(), repeats)
+
+    def _distinct_ids(self, batch: pl.DataFrame, report: FileReport) -> pl.Series:
+        """A document without an id is named after its place in the corpus."""
+        places = pl.int_range(self.size + 1, self.size + 1 + batch.height, eager=True)
+        ids = batch["id"].fill_null(MADE_UP + places.cast(pl.String))
+        taken = ids.hash().is_in(self._seen["id"].implode()) | ~ids.is_first_distinct()
+        self._marked.update(ids.filter(ids.str.contains(COPY_MARK)))
+        if not taken.any():
+            return ids
+        reason = "with '~2' or the like added to an id that another document has"
+        report.record("note", reason, batch[ROW].filter(taken))
+        return ids.clone().scatter(taken.arg_true(), [self._marked_id(name) for name in ids.filter(taken)])
+
+    def _marked_id(self, name: str) -> str:
+        while True:
+            self._copies[name] += 1
+            if (marked := f"{name}~{self._copies[name] + 1}") not in self._marked:
+                return marked
+
+    def _remember(self, ids: pl.Series, hashes: pl.DataFrame) -> None:
+        self.size += ids.len()
+        self._seen = pl.concat([self._seen, hashes.select(id=ids.hash(), content="content", row="row")])
+        marked = ids.str.contains(COPY_MARK)
+        self._marked.update(ids.filter(marked))
+        given = ids.filter(marked).str.replace(COPY_MARK, "")
+        self._renamed = pl.concat([self._renamed, _pairs(given.hash(), hashes["content"].filter(marked))])
+
+
+def _pairs(ids: pl.Series, contents: pl.Series) -> pl.Series:
+    return ids ^ contents
+
+
+def _hashes(documents: pl.DataFrame) -> pl.DataFrame:
+    """Of each document's `content`, and of its whole `row`. An edge list may add links, so they do not count."""
+    content = pl.struct("title", "text", "date", "source", "url", pl.col("authors").list.join(";")).hash()
+    own = [name for name in documents.columns if name not in (*FIELDS, ROW)]
+    # An empty cell counts as little as a missing column, and the order of columns not at all.
+    cells = [
+        pl.when(pl.col(name).is_not_null()).then(pl.col(name).hash(hash(name) % 2**63)).fill_null(0)
+        for name in own
+    ]
+    hashes = documents.select(content=content, cells=pl.sum_horizontal(pl.lit(0, pl.UInt64), *cells))
+    return hashes.select("content", row=pl.col("content") ^ pl.col("cells"))
