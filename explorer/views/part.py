@@ -1,6 +1,7 @@
 """What every drawn part stands on: a thin widget that reports clicks and never fails silently."""
 
-import logging
+import sys
+import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -21,10 +22,10 @@ def script(name: str) -> str:
 
 
 def explain(error: Exception) -> str:
-    """What to tell the user. A fault of our own also goes to the log, with its traceback."""
+    """What to tell the user. A fault of our own also goes to the server's terminal, with its traceback."""
     if isinstance(error, InputError):
         return str(error)
-    logging.getLogger("explorer").error("A view failed", exc_info=error)
+    traceback.print_exception(error, file=sys.__stderr__)
     return f"Something went wrong ({type(error).__name__}: {error})."
 
 

@@ -25,7 +25,8 @@ FIELDS = Markup(
 )
 SOURCES = Markup(
     '<details class="ex-menu"><summary class="ex-button">{summary}</summary><div>'
-    '<input type="search" data-key="find" value="{wanted}" aria-label="Find a source" placeholder="Find a source">'
+    '<input type="search" data-key="find" value="{wanted}" aria-label="Find a source" '
+    'placeholder="Find a source">'
     '<div class="ex-scroll" data-scroll="{wanted}">{lines}{rest}</div>'
     '<button class="ex-link" data-key="all">All sources</button></div></details>'
 )
