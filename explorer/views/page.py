@@ -203,6 +203,7 @@ class Page:
             self._fail(str(error))
 
     def _fail(self, message: str) -> None:
+        self.result = None
         self.widget.remove_class("ex-drawn")
         self._status.problem(message)
 
