@@ -25,17 +25,21 @@ def fold(ties: csr_array, held: csr_array, *, resolution: float) -> np.ndarray:
     """A label per match, given how many components of each network (row of `held`) hold it."""
     if not held.shape[0]:
         return np.arange(ties.shape[0])
+    strengths = ties.sum(axis=1, dtype=np.float64)
+    # Plain modularity lets weakly tied matches gather cheaply into a grab-bag, so each takes up some room.
+    room = (strengths + (strengths > 0) * strengths.sum() / max(np.count_nonzero(strengths), 1)) / 2
+    room *= np.sqrt(resolution / max(room.sum(), 1e-12))
     labels = held.argmax(axis=0)
     for _ in range(ROUNDS):
-        parts = _moved(_inside(ties, labels), np.arange(len(labels)), resolution, strengths=ties.sum(axis=1))
-        labels = _moved(ties, _unite(ties, parts, resolution), resolution)
+        parts = _moved(_inside(ties, labels), np.arange(len(labels)), room)
+        labels = _moved(ties, _unite(ties, parts, room), room)
     return connected_components(_inside(ties, labels), directed=False)[1]
 
 
-def _unite(ties: csr_array, labels: np.ndarray, resolution: float) -> np.ndarray:
+def _unite(ties: csr_array, labels: np.ndarray, room: np.ndarray) -> np.ndarray:
     while True:
         groups = membership(labels)
-        united = _moved(groups @ ties @ groups.T, np.arange(groups.shape[0]), resolution)
+        united = _moved(groups @ ties @ groups.T, np.arange(groups.shape[0]), groups @ room)
         if united.max() + 1 == len(united):
             return labels
         labels = united[labels]
@@ -49,14 +53,9 @@ def _inside(ties: csr_array, labels: np.ndarray) -> csr_array:
     return kept
 
 
-def _moved(
-    ties: csr_array, labels: np.ndarray, resolution: float, *, strengths: np.ndarray | None = None
-) -> np.ndarray:
-    ties = csr_array(ties, dtype=np.float64)
-    strengths = ties.sum(axis=1) if strengths is None else strengths.astype(np.float64)
-    labels = labels.astype(np.int64)
-    totals = np.bincount(labels, strengths, len(labels))
-    _move(*csr_parts(ties), ties.data, strengths, labels, totals, resolution / max(strengths.sum(), 1e-12))
+def _moved(ties: csr_array, labels: np.ndarray, room: np.ndarray) -> np.ndarray:
+    ties, labels = csr_array(ties, dtype=np.float64), labels.astype(np.int64)
+    _move(*csr_parts(ties), ties.data, room, labels, np.bincount(labels, room, len(labels)))
     return np.unique(labels, return_inverse=True)[1]
 
 
@@ -65,12 +64,14 @@ def _move(
     starts: np.ndarray,
     ends: np.ndarray,
     weights: np.ndarray,
-    strengths: np.ndarray,
+    room: np.ndarray,
     labels: np.ndarray,
     totals: np.ndarray,
-    price: float,
 ) -> None:
-    """Move each node to the neighbouring group that it is tied to most beyond chance, until none moves."""
+    """Move each node to the neighbouring group that it is tied to most beyond chance, until none moves.
+
+    Chance ties two nodes by the product of their `room`.
+    """
     pull = np.zeros(len(labels))
     for _ in range(SWEEPS):
         moves = 0
@@ -79,16 +80,16 @@ def _move(
                 if ends[edge] != node:
                     pull[labels[ends[edge]]] += weights[edge]
             best = labels[node]
-            totals[best] -= strengths[node]
-            highest = pull[best] - price * strengths[node] * totals[best] + 1e-9
+            totals[best] -= room[node]
+            highest = pull[best] - room[node] * totals[best] + 1e-9
             for other in ends[starts[node] : starts[node + 1]]:
-                gain = pull[labels[other]] - price * strengths[node] * totals[labels[other]]
+                gain = pull[labels[other]] - room[node] * totals[labels[other]]
                 if gain > max(highest, 0.0):
                     best, highest = labels[other], gain
             for other in ends[starts[node] : starts[node + 1]]:
                 pull[labels[other]] = 0
             moves += best != labels[node]
             labels[node] = best
-            totals[best] += strengths[node]
+            totals[best] += room[node]
         if not moves:
             return

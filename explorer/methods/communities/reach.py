@@ -4,10 +4,13 @@ A graph is a symmetric CSR matrix without a diagonal. A family of node sets is a
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
+
+from explorer.arrays import owners
 
 SEARCH_STEPS = 100_000_000  # links that the searches of one query may follow between them
 _ONE = np.uint64(1)
@@ -28,10 +31,10 @@ class Reach:
     closeness: np.ndarray  # the short paths between the two, each counting less for every busy node on it
     cut_short: int  # searches that ran out of steps
 
-    @property
+    @cached_property
     def origins(self) -> np.ndarray:
         """The match that found each of `others`."""
-        return np.repeat(np.arange(len(self.matches), dtype=np.int32), np.diff(self.starts))
+        return owners(self.starts)
 
 
 def search(graph: csr_array, matches: np.ndarray, gamma: int, *, keep: int | None = None) -> Reach:

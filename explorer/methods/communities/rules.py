@@ -11,12 +11,12 @@ from explorer.methods.communities.components import components, nearest_first
 from explorer.methods.communities.correlation import networks, surroundings
 from explorer.methods.communities.folding import fold, membership
 from explorer.methods.communities.reach import Reach, incidence, search, with_paths
-from explorer.methods.communities.vectors import cosines, strongest
+from explorer.methods.communities.vectors import LEAST_LIKENESS, cosines, strongest
 from explorer.progress import report
 
 CANDIDATES = 40  # the closest matches whose text is compared with a match's own
-TIES = 8  # of which it keeps the strongest
-LEAST_LIKENESS = 0.02  # links still count between documents that share no word
+TIES = 10  # of which it keeps the strongest
+TIE_CAP = 0.85  # the quantile beyond which a tie counts for no more
 PAPER_WORK = 5_000_000_000  # steps, roughly ten seconds
 
 
@@ -69,7 +69,8 @@ def focused_groups(
     covered = np.bincount(matched.indices, minlength=len(matches)) > 0
     chosen = chosen[covered[reach.origins[chosen]] & covered[reach.others[chosen]]]
     ends = reach.origins[chosen], reach.others[chosen]
-    strength = strength[chosen]
+    # A paper and its sequel are tied so strongly that they would stay a community of their own.
+    strength = np.minimum(strength[chosen], np.quantile(strength[chosen], TIE_CAP) if len(chosen) else 0)
     ties = csr_array((strength, ends), shape=(len(matches),) * 2)
     ties = ties + ties.T
     report("Grouping correlated components")

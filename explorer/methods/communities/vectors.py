@@ -4,9 +4,16 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from explorer.arrays import offsets, owners
 from explorer.methods.communities.reach import csr_parts
 
+LEAST_LIKENESS = 0.02  # links still count between documents that share no word
 NEIGHBOUR_STEPS = 100_000_000  # (document, document, shared feature) meetings for one query
+
+
+def rarity(holders: np.ndarray, total: int) -> np.ndarray:
+    """Inverse document frequency, kept above 0 for what every document holds."""
+    return np.log((total + 1) / np.maximum(holders, 1)).astype(np.float32)
 
 
 def unit_vectors(counts: csr_array, weights: np.ndarray) -> csr_array:
@@ -27,12 +34,11 @@ def cosines(vectors: csr_array, firsts: np.ndarray, seconds: np.ndarray) -> np.n
 
 def strongest(starts: np.ndarray, values: np.ndarray, keep: int) -> tuple[np.ndarray, np.ndarray]:
     """The `keep` highest values of each run `starts[i]:starts[i + 1]`: the new starts, and positions, best first."""
-    lengths = np.diff(starts)
-    runs = np.repeat(np.arange(len(lengths), dtype=np.int64), lengths)
+    runs = owners(starts).astype(np.int64)
     # The bits of a positive float sort as it does, so one integer key orders runs and values at once.
     order = np.argsort((runs << 32) - values.astype(np.float32).view(np.int32), kind="stable")
     kept = order[np.arange(len(values)) - starts[runs] < keep]
-    return np.concatenate([[0], np.cumsum(np.minimum(lengths, keep))]), kept
+    return offsets(np.minimum(np.diff(starts), keep)), kept
 
 
 def most_alike(vectors: csr_array, keep: int) -> csr_array:

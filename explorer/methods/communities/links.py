@@ -1,0 +1,151 @@
+"""The graph of a corpus. Stated links span the corpus; inferred ones are drawn between a query's matches."""
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array, hstack
+
+from explorer.arrays import ranges
+from explorer.corpus.corpus import Corpus
+from explorer.corpus.index import Index
+from explorer.corpus.links import citations
+from explorer.errors import InputError
+from explorer.methods.communities.reach import incidence
+from explorer.methods.communities.vectors import most_alike, rarity, unit_vectors
+from explorer.text.words import Kind
+
+LINKS = {
+    "stated": "the links in the file",
+    "authors": "shared authors",
+    "mentions": "replies and mentions",
+    "similarity": "shared names and similar text",
+}
+LEAST_STATED = 0.2  # the share of matches that must have a stated link for these to be used unasked
+LEAST_INFERRED = 0.5  # the same for authors and mentions
+NEIGHBOURS = 10
+LEAST_SIMILARITY = 0.08  # unrelated texts come about this close by chance
+
+
+def link_graph(
+    corpus: Corpus, matches: np.ndarray, vectors: csr_array, links: str
+) -> tuple[str, csr_array, np.ndarray]:
+    """The kind of links, their graph over the rows, and which of the matches are in it.
+
+    "auto" takes the first kind that links enough matches. Links are inferred for one copy of each text only,
+    or the copies of one story would make a community.
+    """
+    index = corpus.index
+    if links == "stated" and not stated_graph(index).nnz:
+        raise InputError(
+            "These documents do not link to each other. Import a links column or an edge list, or choose other links."
+        )
+    if links == "authors" and not index.table["authors"].list.len().sum():
+        raise InputError("These documents have no authors. Choose other links.")
+    stated = _within(stated_graph(index), corpus.mask)
+    if (
+        links == "stated"
+        or not len(matches)
+        or (links == "auto" and _linked(stated, matches) >= LEAST_STATED)
+    ):
+        return "stated", stated, np.arange(len(matches))
+
+    kept = np.sort(np.unique(index.original[matches], return_index=True)[1])
+    matches = matches[kept]
+    authors = _authors(index, matches)
+    # Only co-authors chain documents into groups; one byline each would just list the writers.
+    co_written = authors["match"].unique_counts().gt(1).sum() / len(matches)
+    if links == "authors" or (links == "auto" and co_written >= LEAST_INFERRED):
+        graph = _over_rows(_sharing(authors, len(matches)), matches, index.size)
+        if links == "authors" or _linked(graph, matches) >= LEAST_INFERRED:
+            return "authors", graph, kept
+    if links in ("auto", "mentions"):
+        graph = (stated + _over_rows(_mentions(index, matches, authors), matches, index.size)).sign()
+        if links == "mentions" or _linked(graph, matches) >= LEAST_INFERRED:
+            return "mentions", graph, kept
+    return "similarity", _over_rows(_similar(index, matches, vectors[kept]), matches, index.size), kept
+
+
+def stated_graph(index: Index) -> csr_array:
+    """The links of the `links` column and of edge lists, without direction."""
+
+    def build() -> dict[str, np.ndarray]:
+        graph = _undirected(*citations(index), index.size)
+        return {
+            "starts": graph.indptr.astype(np.int32),
+            "ends": graph.indices.astype(np.int32),
+            "ones": graph.data,
+        }
+
+    stored = index.cached("link graph 1", build, by_words=False)
+    return csr_array((stored["ones"], stored["ends"], stored["starts"]), shape=(index.size,) * 2)
+
+
+def _linked(graph: csr_array, matches: np.ndarray) -> float:
+    return float(np.mean(graph.indptr[matches + 1] > graph.indptr[matches]))
+
+
+def _undirected(firsts: np.ndarray, seconds: np.ndarray, size: int) -> csr_array:
+    ends = np.stack([firsts, seconds])[:, firsts != seconds]
+    return incidence(ends.ravel(), ends[::-1].ravel(), (size, size))
+
+
+def _over_rows(pairs: csr_array, matches: np.ndarray, size: int) -> csr_array:
+    firsts, seconds = pairs.nonzero()
+    return _undirected(matches[firsts], matches[seconds], size)
+
+
+def _within(graph: csr_array, mask: np.ndarray) -> csr_array:
+    if mask.all():
+        return graph
+    kept = mask[graph.indices] & np.repeat(mask, np.diff(graph.indptr))
+    graph = csr_array((kept, graph.indices.copy(), graph.indptr.copy()), shape=graph.shape)
+    graph.eliminate_zeros()
+    return graph.astype(np.float32)
+
+
+def _authors(index: Index, matches: np.ndarray) -> pl.DataFrame:
+    listed = pl.DataFrame({"match": np.arange(len(matches)), "name": index.table["authors"].gather(matches)})
+    return listed.explode("name").drop_nulls().with_columns(_plain_name())
+
+
+def _plain_name() -> pl.Expr:
+    return pl.col("name").str.to_lowercase().str.strip_prefix("@")
+
+
+def _sharing(named: pl.DataFrame, size: int) -> csr_array:
+    """Each match with those that share most of its names, rare names counting more."""
+    names = named["name"].rank("dense").to_numpy()
+    held = incidence(named["match"].to_numpy(), names, (size, names.max(initial=0) + 1))
+    return most_alike(unit_vectors(held, rarity(held.sum(axis=0), size)), NEIGHBOURS)
+
+
+def _mentions(index: Index, matches: np.ndarray, authors: pl.DataFrame) -> csr_array:
+    """A post is linked to posts that mention the same accounts, and to those accounts' posts nearest in time."""
+    starts = index.sentence_starts[index.document_sentences[matches]]
+    ends = index.sentence_starts[index.document_sentences[matches + 1]]
+    forms = index.tokens[ranges(starts, ends)]
+    is_handle = index.form_kinds[forms] == Kind.HANDLE
+    posts = np.repeat(np.arange(len(matches)), ends - starts)[is_handle]
+    mentions = pl.DataFrame({"match": posts, "name": index.forms.gather(forms[is_handle])}).with_columns(
+        _plain_name()
+    )
+
+    def dated(named: pl.DataFrame) -> pl.DataFrame:
+        days = index.days[matches[named["match"].to_numpy()]].astype(np.int64)
+        return named.with_columns(day=days).sort("day", "match")
+
+    answered = dated(mentions).join_asof(
+        dated(authors), on="day", by="name", strategy="nearest", check_sortedness=False
+    )
+    pairs = answered.select("match", "match_right").drop_nulls().to_numpy()
+    return _sharing(mentions, len(matches)) + incidence(pairs[:, 0], pairs[:, 1], (len(matches),) * 2)
+
+
+def _similar(index: Index, matches: np.ndarray, vectors: csr_array) -> csr_array:
+    names = index.names
+    firsts, lasts = names.document_mentions[matches], names.document_mentions[matches + 1]
+    places = np.repeat(np.arange(len(matches)), lasts - firsts), names.entities[ranges(firsts, lasts)]
+    counts = csr_array((np.ones(len(places[0]), np.float32), places), shape=(len(matches), len(names.labels)))
+    named = unit_vectors(counts, rarity(counts.sign().sum(axis=0), len(matches)))
+    # Names add a quarter to what the words say; most of them are among those words too.
+    alike = most_alike(hstack([vectors, named / 2], format="csr", dtype=np.float32), NEIGHBOURS)
+    return alike >= LEAST_SIMILARITY

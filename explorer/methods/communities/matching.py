@@ -1,0 +1,53 @@
+"""Which documents a query matches, and with which of its keywords."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.corpus.corpus import Corpus
+from explorer.corpus.index import Index
+from explorer.corpus.query import Query, patterns
+from explorer.errors import InputError
+
+MOST_KEYWORDS = 5  # that different documents may share out: covering them takes time exponential in this
+ENOUGH_WHOLE = 4  # with fewer documents that match the whole query, those that match a part of it count too
+
+
+@dataclass(frozen=True)
+class Matches:
+    rows: np.ndarray
+    holds: np.ndarray  # for each of them, which keywords
+    whole: int  # documents that match the whole query
+    absent: list[str]  # keywords that no selected document holds
+
+
+def find_matches(corpus: Corpus, query: Query, *, partial: bool) -> Matches:
+    """The matches of the whole query or, if `partial` or these are too few, of any of its keywords.
+
+    The keywords are the parts that AND joins: `a (b OR c) -d` has two, and leaves out documents with d.
+    """
+    parts = query.parts if query.operator == "AND" else (query,)
+    keywords = sorted({part for part in parts if part.operator != "NOT"}, key=lambda part: part.reading)
+    if not keywords:
+        raise InputError("The query only leaves documents out. Add a word to search for.")
+    if partial and len(keywords) > MOST_KEYWORDS:
+        raise InputError(f"The paper's rules take {MOST_KEYWORDS} keywords at most. Put phrases in quotes.")
+    allowed = np.all(
+        [corpus.mask, *(part.mask(corpus.index) for part in parts if part.operator == "NOT")], axis=0
+    )
+    masks = np.array([keyword.mask(corpus.index) & allowed for keyword in keywords])
+    absent = [keyword.reading for keyword, mask in zip(keywords, masks, strict=True) if not mask.any()]
+    whole = np.flatnonzero(masks.all(axis=0))
+    if absent or len(keywords) > MOST_KEYWORDS or (len(whole) >= ENOUGH_WHOLE and not partial):
+        return Matches(whole, np.ones((len(whole), 1), bool), len(whole), absent)
+    rows = np.flatnonzero(masks.any(axis=0))
+    return Matches(rows, masks[:, rows].T, len(whole), absent)
+
+
+def query_terms(index: Index, query: Query) -> np.ndarray:
+    """For each term, whether it is a word of the query, in any form that the query matches."""
+    asked = np.zeros(len(index.terms) + 1, bool)  # the last place takes the -1 of forms without a term
+    for word in query.words:
+        for places, _, _ in patterns(index, word):
+            asked[index.form_terms[places != 0]] = True
+    return asked[:-1]

@@ -1,0 +1,155 @@
+"""The words of communities: their influence (equation 3), what sets each community apart, and the ranking."""
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from explorer.arrays import best, owners
+from explorer.corpus.derived import Values
+from explorer.corpus.index import Index
+from explorer.corpus.phrases import phrases
+from explorer.corpus.wordclasses import WordClass, class_shares
+from explorer.methods.communities.reach import incidence
+from explorer.methods.communities.vectors import LEAST_LIKENESS, rarity, strongest, unit_vectors
+
+CLOUD_WORDS = 40
+CHART_WORDS = 20
+CONNECTOR_SAY = 0.2  # what a connector's words count for in a cloud, beside a match's
+DOUBT = 6  # unrelated documents imagined in each community, since a few agree too easily
+# How well a word names a subject.
+NAMING = {
+    WordClass.NOUN: 1,
+    WordClass.PROPER: 1,
+    WordClass.ADJECTIVE: 0.5,
+    WordClass.VERB: 0.2,
+    WordClass.OTHER: 0.1,
+}
+PHRASE_NAMING = 1.5
+
+
+def vocabulary(index: Index) -> Values:
+    """For each term, the documents that hold it. For each word or phrase: how present it is, and how well it names."""
+
+    def build() -> Values:
+        units = phrases(index)
+        forms = np.flatnonzero(index.form_terms >= 0)
+        terms, uses = index.form_terms[forms], index.form_counts["total"][forms] + 1e-6
+        worth = class_shares(index)[forms] @ np.array([NAMING[kind] for kind in WordClass])
+        naming = np.full(len(units.labels), PHRASE_NAMING)
+        naming[: len(index.terms)] = np.bincount(terms, uses * worth) / np.bincount(terms, uses)
+        return {
+            "holders": np.bincount(index.term_counts.indices, minlength=len(index.terms)),
+            "presence": np.bincount(units.counts.indices, _present(units.counts.data), len(naming))
+            / index.size,
+            "naming": naming,
+        }
+
+    return index.cached("community vocabulary 1", build)
+
+
+def text_vectors(index: Index, rows: np.ndarray, asked: np.ndarray) -> csr_array:
+    """TF-IDF vectors without the `asked` terms, which all matches share."""
+    return unit_vectors(index.term_counts[rows], rarity(vocabulary(index)["holders"], index.size) * ~asked)
+
+
+def word_counts(index: Index, rows: np.ndarray, asked: np.ndarray) -> csr_array:
+    """Rows by words and phrases, without the `asked` terms. A phrase that holds one counts as what is left of it."""
+    units = phrases(index)
+    size, symbols = len(units.labels), pl.col("symbols")
+    query = np.flatnonzero(asked).tolist()
+    touched = units.runs.filter(
+        pl.col("unit") >= len(asked), symbols.list.eval(pl.element().is_in(query)).list.any()
+    )
+    is_left = (pl.element() < len(asked)) & ~pl.element().is_in(query)
+    rests = touched.unique("unit", keep="first").with_columns(symbols.list.filter(is_left))
+    rests = rests.join(units.runs.filter(pl.col("unit") >= 0), on="symbols", how="left", suffix="_left")
+    # What is left may be a phrase itself. Otherwise each of its words counts.
+    left = pl.when(pl.col("unit_left").is_null()).then(symbols).otherwise(pl.concat_list("unit_left"))
+    changed = rests.select("unit", left).explode("symbols").drop_nulls().to_numpy()
+    unchanged = np.ones(size, bool)
+    unchanged[query] = unchanged[touched["unit"].to_numpy()] = False
+    pairs = np.concatenate([changed, np.flatnonzero(unchanged)[:, None].repeat(2, axis=1)])
+    return csr_array(units.counts[rows], dtype=np.float64) @ incidence(pairs[:, 0], pairs[:, 1], (size, size))
+
+
+def network_scores(nodes: csr_array, counts: csr_array, iscores: csr_array) -> np.ndarray:
+    """Equation 4: iScores, each weighted by how few communities hold its word."""
+    spread = np.bincount((nodes @ counts).indices, minlength=counts.shape[1])
+    return iscores @ np.log(max(nodes.shape[0], 1) / np.maximum(spread, 1))
+
+
+def focus(
+    index: Index, matches: csr_array, nodes: csr_array, rows: np.ndarray, asked: np.ndarray
+) -> np.ndarray:
+    """How much each community's matches resemble each other, dwell on the query and do without connectors.
+
+    The best community has 1.
+    """
+    counts, sizes = index.term_counts[rows], matches.sum(axis=1)
+    vectors = text_vectors(index, rows, asked)
+    # The mean cosine over pairs follows from the length of the vectors' sum.
+    products = (matches @ vectors).power(2).sum(axis=1) - matches @ vectors.power(2).sum(axis=1)
+    cohesion = (np.maximum(products, 0) + LEAST_LIKENESS) / (sizes + DOUBT) ** 2
+    dwelling = matches @ _present(np.maximum(counts @ asked.astype(np.float32), 1)) / sizes
+    both = cohesion * dwelling**2 * sizes / nodes.sum(axis=1)
+    return both / both.max(initial=1e-12)
+
+
+def distinctive(index: Index, matches: csr_array, nodes: csr_array, counts: csr_array) -> csr_array:
+    """Communities by words: how much more a word is used here than by the other communities and the corpus."""
+    known = vocabulary(index)
+    present = csr_array((_present(counts.data), counts.indices, counts.indptr), shape=counts.shape)
+    say = CONNECTOR_SAY * nodes + (1 - CONNECTOR_SAY) * matches
+    used, sizes = (say @ present).tocoo(), say.sum(axis=1)
+    community, word = used.coords
+    here = used.data / sizes[community]
+    elsewhere = (used.sum(axis=0)[word] - used.data) / np.maximum(sizes.sum() - sizes[community], 1)
+    expected = (elsewhere + known["presence"][word]) / 2 + 1 / index.size
+    # One document's pet word says nothing about a group.
+    holders = entries(say @ counts.sign(), community, word)
+    shared = np.maximum(1 - 1 / holders, 0.1) ** 1.5
+    weights = here * shared * np.maximum(np.log(here / expected), 0.1) ** 1.5 * known["naming"][word]
+    return csr_array((weights, (community, word)), shape=used.shape)
+
+
+def word_tables(index: Index, weights: csr_array, iscores: csr_array, holders: csr_array) -> Values:
+    """Each community's cloud, and the words with most influence over all communities and in a single one."""
+    labels, totals = phrases(index).labels, iscores.sum(axis=0)
+    weights.sort_indices()
+    starts, kept = strongest(weights.indptr, weights.data, CLOUD_WORDS)
+    community, word = owners(starts), weights.indices[kept]
+    naming = vocabulary(index)["naming"]
+    popular = best(totals * (naming > NAMING[WordClass.ADJECTIVE]), CHART_WORDS)
+    peaks = iscores.tocoo()
+    hot = pl.DataFrame({"unit": peaks.col, "iscore": peaks.data, "community": peaks.row + 1})
+    hot = hot.filter(naming[peaks.col] > NAMING[WordClass.ADJECTIVE]).sort(
+        "iscore", "unit", "community", descending=[True, False, False]
+    )
+    hot = hot.unique("unit", keep="first", maintain_order=True).head(CHART_WORDS)
+    spread = np.bincount(holders.indices, minlength=len(labels))
+    return {
+        "word_starts": starts,
+        "words": pl.DataFrame(
+            {
+                "word": labels.gather(word),
+                "weight": weights.data[kept].astype(float),
+                "iscore": entries(iscores, community, word),
+                "total": totals[word],
+                "documents": entries(holders, community, word).astype(np.int64),
+            }
+        ),
+        "popular": pl.DataFrame(
+            {"word": labels.gather(popular), "iscore": totals[popular], "communities": spread[popular]}
+        ),
+        "hot": hot.select(word=labels.gather(hot["unit"]), iscore="iscore", community="community"),
+    }
+
+
+def _present(counts: np.ndarray) -> np.ndarray:
+    """How far a document is about a word: a third for one use, and towards 1 for many."""
+    return counts / (counts + np.float32(2))
+
+
+def entries(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    matrix.sum_duplicates()
+    return matrix[rows, columns] if len(rows) else np.empty(0)

@@ -1,0 +1,173 @@
+"""The Communities tab: a query's communities as word clouds, six at a time."""
+
+from functools import partial
+from typing import Any
+
+import ipywidgets as widgets
+from markupsafe import Markup
+
+from explorer.corpus.corpus import Corpus
+from explorer.errors import InputError
+from explorer.methods.communities import Communities, Community, communities, example_query
+from explorer.methods.communities.finding import MOST_HOPS
+from explorer.views import palette
+from explorer.views.cloud import Cloud
+from explorer.views.communities_detail import Detail, Statistics
+from explorer.views.page import Page
+from explorer.views.part import Choice, Html, counted, reveal
+from explorer.views.ranking import Item, Ranking
+
+PAGE = 6
+LISTED = 100
+LINKS = {
+    "Automatic": "auto",
+    "Links in the file": "stated",
+    "Shared authors": "authors",
+    "Replies and mentions": "mentions",
+    "Shared names, similar text": "similarity",
+}
+BUTTON = Markup('<button class="{}" data-key="{}"{}>{}</button>')
+
+
+class CommunitiesPage(Page):
+    result: Communities
+
+    def build(self) -> None:
+        box = widgets.Text(description="Communities around", placeholder='words or a "quoted phrase"')
+        self.query = self.setting("query", box)
+        gamma = self.setting("gamma", widgets.IntSlider(2, min=0, max=MOST_HOPS, description="Hop number"))
+        ratio = self.setting(
+            "ratio", widgets.FloatSlider(0.25, min=0, max=1, step=0.01, description="Correlation ratio")
+        )
+        links = self.setting("links", widgets.Dropdown(options=LINKS, description="Links"))
+        rules = self.setting(
+            "rules", Choice({"Focused": "focused", "The paper’s": "paper"}, description="Rules")
+        )
+        measures = {"Weighted Jaccard": "jaccard", "Equation 1": "equation1"}
+        measure = self.setting("measure", Choice(measures, description="Correlation"))
+        self.first = 0
+        self.bar = Html(
+            actions={
+                "turn": lambda first: self.show_clouds(int(first)),
+                "statistics": self.show_statistics,
+                "lone": lambda: self.session.open(
+                    self.result.rows_evidence("In no community", self.result.lone)
+                ),
+            },
+            classes="ex-found",
+        )
+        self.list = Ranking(self.show_community)
+        self.clouds = [
+            Cloud(partial(self._open_word, slot), partial(self._open_cloud, slot), size=(330, 150)).add_class(
+                "ex-card"
+            )
+            for slot in range(PAGE)
+        ]
+        self.grid = widgets.Box(self.clouds, _dom_classes=("ex-cloud-grid", "ex-grow"))
+        self.detail, self.statistics = Detail(self.session), Statistics(self.session)
+        self.views = (self.grid, self.detail, self.statistics)
+        self.arrange(
+            controls=[box, gamma, ratio, links],
+            folded=[rules, measure],
+            side=[self.list],
+            main=[self.bar, *self.views],
+        )
+
+    def start(self) -> None:
+        self.query.value = self.session.demo.query if self.session.demo else ""
+        self.restore({"links": "auto"})
+
+    def compute(self, corpus: Corpus, *_: Any, **settings: Any) -> Communities:
+        """With an empty box: the page's own search, or else a subject of the selection."""
+        query = settings.pop("query").strip() or self.session.filters.query or example_query(corpus)
+        return communities(corpus, query, **settings)
+
+    def settings_of(self, result: Communities) -> dict[str, Any]:
+        return result.settings
+
+    def draw(self, result: Communities) -> None:
+        if not len(result):
+            raise InputError(result.note)
+        self.query.placeholder = result.settings["query"]
+        self.list.show(
+            Item(
+                position,
+                f"{community.id}. {community.label}",
+                f"{len(community.rows):,}",
+                colour=palette.colour(position),
+            )
+            for position, community in zip(range(LISTED), result, strict=False)
+        )
+        self.show_clouds(0)
+
+    def show_clouds(self, first: int) -> None:
+        self.first, count = first, len(self.result)
+        for position, cloud in enumerate(self.clouds, first):
+            reveal(cloud, position < count)
+            if position < count:
+                self._fill(cloud, self.result[position])
+        self.list.choose(None)
+        turns = Markup("<span>{}–{} of {:,}</span>").format(first + 1, min(first + PAGE, count), count)
+        for label, target in ("Previous", first - PAGE), ("Next", first + PAGE):
+            turns += BUTTON.format(
+                "ex-button", f"turn:{target}", "" if 0 <= target < count else " disabled", label
+            )
+        self._switch(self.grid, turns)
+
+    def show_community(self, position: int) -> None:
+        self.list.choose(position)
+        self.detail.show(self.result, self.result[position])
+        self._switch(self.detail)
+        self.session.open(self.result.evidence(self.result[position]))
+
+    def show_statistics(self) -> None:
+        self.statistics.show(self.result)
+        self._switch(self.statistics)
+
+    def _switch(self, view: widgets.Box, turns: str = "") -> None:
+        for other in self.views:
+            reveal(other, other is view)
+        result = self.result
+        count = f"{len(result):,} communit{'y' if len(result) == 1 else 'ies'}"
+        lone = (
+            BUTTON.format("ex-link", "lone", "", f"{len(result.lone):,} in none") if len(result.lone) else ""
+        )
+        self.bar.write(
+            Markup('{}<span class="ex-reading">around <b>{}</b></span>{}{}').format(
+                BUTTON.format(
+                    "ex-link",
+                    "statistics",
+                    Markup(' title="Statistics across and within communities"'),
+                    count,
+                ),
+                result.query.reading,
+                lone,
+                turns or BUTTON.format("ex-button", f"turn:{self.first}", "", "Back to the clouds"),
+            )
+        )
+
+    def _fill(self, cloud: Cloud, community: Community) -> None:
+        words = community.words.rows(named=True)
+        top = community.words.sort("iscore", descending=True, maintain_order=True).head(5)
+        topics = "".join(
+            f"\n{word}: {score:,.0f}" for word, score in top.select("word", "iscore").iter_rows()
+        )
+        cloud.show(
+            {word["word"]: word["weight"] for word in words},
+            title=f"{community.id}. {community.label}",
+            caption=counted(len(community.rows)),
+            tip=f"Top topics, by iScore{topics}\nCommunity score: {community.score:,.1f}",
+            colour=palette.colour(community.id - 1),
+            tips={
+                word[
+                    "word"
+                ]: f"{word['word']}\niScore {word['iscore']:,.0f} in this cloud, {word['total']:,.0f} in all"
+                for word in words
+            },
+        )
+
+    def _open_word(self, slot: int, word: str) -> None:
+        self.session.open(self.result.word_evidence(word, self.result[self.first + slot]))
+
+    def _open_cloud(self, slot: int) -> None:
+        self.show_community(self.first + slot)

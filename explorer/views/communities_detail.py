@@ -1,0 +1,148 @@
+"""What opens from the clouds: one community with its network, and the statistics of all."""
+
+from functools import partial
+from typing import Any
+
+import ipywidgets as widgets
+import networkx as nx
+
+from explorer.methods.communities import Communities, Community
+from explorer.views import chart, palette
+from explorer.views.network import Network
+from explorer.views.part import counted, row
+from explorer.views.ranking import Item, Ranking
+from explorer.views.session import Session
+
+DRAWN, LABELLED, LISTED = 100, 14, 30
+
+
+def core(graph: nx.Graph, size: int) -> nx.Graph:
+    """At most `size` nodes that hang together, taking the best-linked neighbour at each step."""
+    rank = {node: at for at, node in enumerate(sorted(graph, key=lambda node: -graph.degree[node]))}
+    taken: set[str] = set()
+    border: set[str] = set()
+    while len(taken) < min(size, len(graph)):
+        node = min(border or rank.keys() - taken, key=rank.__getitem__)
+        taken.add(node)
+        border = (border | set(graph[node])) - taken
+    drawn = graph.copy()
+    drawn.remove_nodes_from(rank.keys() - taken)
+    return drawn
+
+
+class Detail(widgets.Box):
+    """A community's network, and its central documents, authors, venues and years."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.network = Network(self._open_nodes, self._open_nodes, size=(700, 340))
+        self.central = Ranking(self._open_nodes, title="Central documents")
+        self.facets = {
+            name: Ranking(partial(self._open_facet, name), title=name.capitalize(), empty="None given")
+            for name in ("authors", "venues", "years")
+        }
+        lists = row(self.central, *self.facets.values(), classes="ex-facets")
+        super().__init__([self.network, lists], _dom_classes=("ex-column", "ex-grow"))
+
+    def show(self, result: Communities, community: Community) -> None:
+        self.result, self.community = result, community
+        self.whole = result.network(community)
+        colour = palette.colour(community.id - 1)
+        central = list(self.whole)[: min(community.match_count, LISTED)]
+        drawn = core(self.whole, DRAWN)
+        for node, look in drawn.nodes(data=True):
+            is_match = look["role"] == "match"
+            look.update(
+                tip=f"{look['label']} ({look['role']}, {counted(look['degree'], 'link')})",
+                label=look["label"] if node in central[:LABELLED] or len(drawn) <= LABELLED else "",
+                size=look["degree"],
+                colour=colour if is_match else palette.GREY,
+                shape="ellipse" if is_match else "diamond",
+            )
+        part = (
+            f" (the {len(drawn)} best linked of {len(self.whole):,})" if len(drawn) < len(self.whole) else ""
+        )
+        legend = {
+            f"Matches: {community.match_count:,}": colour,
+            f"Connectors: {len(community.connectors):,}": palette.GREY,
+        }
+        self.network.show(drawn, title=f"{community.id}. {community.label}{part}", legend=legend)
+        nodes = self.whole.nodes
+        self.central.show(
+            Item(node, nodes[node]["label"], counted(nodes[node]["degree"], "link")) for node in central
+        )
+        for name, ranking in self.facets.items():
+            found = result.facet(community, name)
+            values = sorted(found, reverse=True) if name == "years" else list(found)[:LISTED]
+            most = max(map(len, found.values()), default=1)
+            ranking.show(
+                Item(value, str(value), str(len(found[value])), share=len(found[value]) / most)
+                for value in values
+            )
+
+    def _open_nodes(self, *ids: str) -> None:
+        nodes = [self.whole.nodes[node] for node in ids]
+        label = " and ".join(node["label"] for node in nodes)
+        self.session.open(self.result.rows_evidence(label, [node["row"] for node in nodes]))
+
+    def _open_facet(self, name: str, value: Any) -> None:
+        rows = self.result.facet(self.community, name)[value]
+        self.session.open(self.result.rows_evidence(f"{value} in community {self.community.id}", rows))
+
+
+class Statistics(widgets.Box):
+    """The words with most influence across all communities, and within a single one."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.popular = chart.Chart(self._open_popular, title="Popular across communities")
+        self.hot = chart.Chart(self._open_hot, title="Hot within one community")
+        super().__init__([self.popular, self.hot], _dom_classes=("ex-row", "ex-grow"))
+
+    def show(self, result: Communities) -> None:
+        self.result = result
+        words, scores, spreads = result.popular.to_dict(as_series=False).values()
+        notes = [f"in {spread:,} of {len(result):,}" for spread in spreads]
+        _bars(
+            self.popular, words, scores, notes, [palette.MUTED] * len(words), "iScore summed over communities"
+        )
+        words, scores, homes = result.hot.to_dict(as_series=False).values()
+        colours = [palette.colour(home - 1) for home in homes]
+        _bars(
+            self.hot,
+            words,
+            scores,
+            [f"in no. {home}" for home in homes],
+            colours,
+            "Highest iScore in one community",
+        )
+
+    def _open_popular(self, _: int, point: int) -> None:
+        self.session.open(self.result.word_evidence(self.result.popular["word"][point]))
+
+    def _open_hot(self, _: int, point: int) -> None:
+        word, _, home = self.result.hot.row(point)
+        self.session.open(self.result.word_evidence(word, self.result[home - 1]))
+
+
+def _bars(
+    target: chart.Chart,
+    words: list[str],
+    scores: list[float],
+    notes: list[str],
+    colours: list[str],
+    axis: str,
+) -> None:
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": scores,
+        "y": [chart.plain(word) for word in words],
+        "text": notes,
+        "textangle": 0,
+        "cliponaxis": False,
+        "marker": {"color": colours},
+        "hovertemplate": "%{y}: %{x:,.0f} %{text}<extra></extra>",
+    }
+    upright = {"type": "category", "autorange": "reversed", "dtick": 1}
+    target.show(chart.figure(bars, title=target.title, xaxis={"title": axis}, yaxis=upright))
