@@ -72,7 +72,8 @@ def serve(
     ):
         raise InputError(f"The public address {public_url} should look like https://example.org/explorer/.")
     with _listen(host, port) as listener:
-        access = Access(*listener.getsockname()[:2], public_url=public_url)
+        address = listener.getsockname()
+        access = Access(address[0], address[1], public_url)
         entries = [prepare(source) for source in corpora or ["demo:news"]]
         os.environ["EXPLORER_CORPORA"] = json.dumps([asdict(entry) for entry in entries])
         print(f"Explorer is running (Ctrl+C stops it) at {access.link(access.token)}", flush=True)

@@ -27,8 +27,8 @@ from voila.tornado.handler import TornadoVoilaHandler
 from explorer.cache import shipped
 from explorer.server import NEEDLESS_MODULES, Access
 
-# Above the upload limit: a larger message is dropped without a word to either side.
-MESSAGE_BYTES = 256 * 2**20
+# Room for the longest word list: a larger message is dropped without a word to either side.
+MESSAGE_BYTES = 64 * 2**20
 ABANDONED_SECONDS = 120
 VISITOR_HEADER = "X-Explorer-Visitor"
 CONTENT_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; frame-ancestors 'self'"
@@ -91,7 +91,8 @@ def run(listener: socket.socket, access: Access) -> None:
     """Answer on `listener` until the process is interrupted or terminated."""
     logging.getLogger("tornado.general").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory(prefix="explorer-") as scratch:
-        os.environ["IPYTHONDIR"] = scratch
+        # Kernels read no profile of the user's, and what a killed one leaves behind goes with the server.
+        os.environ.update(IPYTHONDIR=scratch, TMPDIR=scratch)
         if access.shared:
             os.environ["EXPLORER_VISITORS"] = str(Path(scratch, "visitors"))
         asyncio.run(_answer(listener, access, scratch))

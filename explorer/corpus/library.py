@@ -5,10 +5,12 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import secrets
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import platformdirs
 
@@ -17,9 +19,12 @@ from explorer.errors import InputError
 
 if TYPE_CHECKING:
     from explorer.corpus.corpus import Corpus
+    from explorer.corpus.wordlist import WordList
     from explorer.readers.demos import Demo
+    from explorer.readers.report import ImportReport
 
 TITLE_FILE = "title.txt"
+LONGEST_TITLE = 100
 
 
 @dataclass(frozen=True)
@@ -77,15 +82,48 @@ class Library:
         return {entry.key: entry for entry in sorted(entries, key=lambda entry: entry.title.casefold())}
 
     def open(self, key: str) -> Corpus:
+        """The corpus of that key, under this user's word list for it."""
         from explorer.corpus.loading import load
+        from explorer.corpus.store import is_corpus
 
         source, words = self._entry(key).source, self._words_file(key)
+        if key in self.own() and not is_corpus(Path(source)):
+            raise InputError('This import did not finish. Add its files again under "Add yours".')
         return load(source, words=words if words.exists() else None)
 
     def demo(self, key: str) -> Demo | None:
         from explorer.readers.demos import DEMOS
 
         return DEMOS.get(key.removeprefix("demo:"))
+
+    def create(self, title: str, files: Sequence[Path], **options: Any) -> tuple[str, ImportReport]:
+        """Import files as a new corpus, with the options of `import_documents`. Gives its key too."""
+        title = stem = " ".join(title.split())[:LONGEST_TITLE] or "My documents"
+        taken, number = self.titles().values(), 1
+        while title in taken:
+            title = f"{stem} ({(number := number + 1)})"
+        folder = self.folder / secrets.token_hex(6)
+        key = f"yours:{folder.name}"
+        # The title comes first, so that an import that is killed can be seen, and finished or removed.
+        _write(folder / TITLE_FILE, title)
+        try:
+            return key, self.add(key, files, **options)
+        except BaseException:
+            shutil.rmtree(folder)
+            raise
+
+    def add(self, key: str, files: Sequence[Path], **options: Any) -> ImportReport:
+        """Import files into one of the user's own corpora."""
+        from explorer.corpus.loading import import_documents
+
+        return import_documents(files, into=self._own_folder(key), **options)
+
+    def remove(self, key: str) -> None:
+        """Delete one of the user's own corpora, with its word list."""
+        shutil.rmtree(self._own_folder(key).parent)
+
+    def save_words(self, key: str, words: WordList) -> None:
+        _write(self._words_file(key), words.text)
 
     def _entries(self) -> dict[str, Entry]:
         served = {entry.key: entry for entry in self.served}
@@ -95,8 +133,30 @@ class Library:
         if entry := self._entries().get(key):
             return entry
         raise InputError(
-            "That corpus is not here: it was removed, or it is someone else's. Choose one from the list."
+            "That corpus is not here: it was removed, or is someone else's. Choose one from the list."
         )
 
+    def _own_folder(self, key: str) -> Path:
+        if self._entry(key).key not in self.own():
+            raise InputError("Only a corpus that you added yourself can be changed.")
+        return Path(self._entry(key).source)
+
     def _words_file(self, key: str) -> Path:
-        return self.folder / "words" / f"{self._entry(key).key.replace(':', '-')}.txt"
+        """Inside a stored corpus of the user's, where commands find it too. Otherwise in the library."""
+        from explorer.corpus.index import WORDS_FILE
+        from explorer.corpus.store import is_corpus
+
+        source = Path(self._entry(key).source)
+        if key in self.own() or (not self.shared and source.is_absolute() and is_corpus(source)):
+            return source / WORDS_FILE
+        return self.folder / "words" / f"{key.replace(':', '-')}.txt"
+
+
+def _write(file: Path, text: str) -> None:
+    draft = file.with_name(f".{file.name}.{secrets.token_hex(4)}")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(file)
+    except OSError as error:
+        raise InputError(f"Could not save {file.name}: {error.strerror}. Nothing was changed.") from error

@@ -1,0 +1,133 @@
+"""Edit the word list from the page: hide, merge, set a type, split, undo."""
+
+from collections.abc import Callable
+from itertools import count
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+import ipywidgets as widgets
+from markupsafe import Markup
+
+from explorer.corpus.library import Library
+from explorer.corpus.query import holding
+from explorer.corpus.wordlist import TYPES, WordList
+from explorer.errors import InputError
+from explorer.views.part import Html, explain
+
+if TYPE_CHECKING:
+    from explorer.corpus.corpus import Corpus
+
+EDITS = Markup("""
+<label data-draw="{draw}">Word or name<input aria-label="Word or name" data-key="set:word" value="{word}"
+    placeholder="Click one in a picture, or type it"></label>
+<button class="ex-button" data-key="hide" title="Leave it out of every view">Hide</button>
+<button class="ex-button" data-key="split" title="Stop counting it as a longer name">Split off</button>
+<label>Same as<input aria-label="Same as" data-key="set:into" value="{into}"></label>
+<button class="ex-button" data-key="merge" title="Count it under the other word or name">Merge</button>
+<label>Type<select aria-label="Type" data-key="set:type">{types}</select></label>
+<button class="ex-button" data-key="type">Set type</button>""")
+RULES = Markup("""
+<label>Word list<textarea aria-label="Rules" data-key="set:text" rows="4" spellcheck="false"
+    placeholder="hide: said&#10;same: Daesh = ISIS&#10;type: Amazon = organisation&#10;split: Clinton"
+>\n{text}</textarea></label>
+<nav><button class="ex-button" data-key="apply">Apply</button>
+<button class="ex-button" data-key="undo" {undo}>Undo</button>
+<a download="words.txt" href="data:text/plain;charset=utf-8,{file}">Download</a></nav>
+<p class="ex-hint">{kept}</p>""")
+
+
+class WordListPanel(widgets.Box):
+    """`on_change` gets the whole corpus under the new word list, which is saved by then."""
+
+    def __init__(self, library: Library, on_change: Callable[["Corpus"], object]) -> None:
+        self.library, self._on_change = library, on_change
+        self._key, self._draws = "", count()
+        self._earlier: list[WordList] = []
+        self._typed = {"word": "", "into": "", "type": TYPES[0], "text": ""}
+        actions: dict[str, Callable[..., object]] = {
+            "set": self._typed.__setitem__,
+            "hide": lambda: self._edit(lambda words: words.hiding(self._word())),
+            "split": lambda: self._edit(lambda words: words.splitting(self._word())),
+            "merge": lambda: self._edit(lambda words: words.merging(self._word(), self._into())),
+            "type": lambda: self._edit(lambda words: words.typing(self._word(), self._typed["type"])),
+            "apply": lambda: self._edit(lambda _: WordList.parse(self._typed["text"])),
+            "undo": self.undo,
+        }
+        self.edits = Html(actions=actions, classes="ex-edits")
+        self.message, self.rules = Html(), Html(actions=actions)
+        super().__init__([self.edits, self.message, self.rules], _dom_classes=("ex-column", "ex-wordlist"))
+
+    def show(self, key: str, corpus: "Corpus") -> None:
+        """Turn to the word list of this corpus, which has `key` in the library."""
+        if key != self._key:
+            self._earlier = []
+        self._key, self._corpus = key, corpus
+        self._draw()
+
+    def pick(self, label: str) -> None:
+        """Offer what was last clicked as the word to edit."""
+        self._typed["word"] = label
+        self._draw_edits()
+
+    def undo(self) -> None:
+        if self._earlier:
+            self._use(self._earlier[-1])
+            self._earlier.pop()
+            self._draw()
+
+    def _word(self) -> str:
+        if not (word := self._typed["word"].strip()):
+            raise InputError("Click a word or name in a picture first, or type one.")
+        index = self._corpus.index
+        renamed = {rule.target for rule in index.words.of("same")}
+        if word not in renamed and not len(holding(index, word)):
+            raise InputError(f'No document has "{word}". Give one word or name, as a picture shows it.')
+        return word
+
+    def _into(self) -> str:
+        if into := self._typed["into"].strip():
+            return into
+        raise InputError('Type the word or name to keep under "Same as".')
+
+    def _edit(self, change: Callable[[WordList], WordList]) -> None:
+        before = self._corpus.index.words
+        try:
+            if (words := change(before)) != before:
+                self._use(words)
+                self._earlier.append(before)
+        except InputError as error:
+            self.message.write(Markup('<p class="ex-problem" role="alert">{}</p>').format(explain(error)))
+            return
+        self._draw()
+
+    def _use(self, words: WordList) -> None:
+        corpus = self._corpus.with_words(words)
+        self.library.save_words(self._key, words)
+        self._corpus = corpus
+        self._on_change(corpus)
+
+    def _draw(self) -> None:
+        text = self._typed["text"] = self._corpus.index.words.text
+        kept = (
+            "Only you see these edits, until the server stops."
+            if self.library.shared
+            else "Saved for next time."
+        )
+        undo = "" if self._earlier else "disabled"
+        self.rules.write(
+            RULES.format(text=text, file=quote(text), undo=undo, kept=f"Applies to every view. {kept}")
+        )
+        self.message.write("")
+        self._draw_edits()
+
+    def _draw_edits(self) -> None:
+        option = Markup("<option {}>{}</option>")
+        types = Markup().join(
+            option.format("selected" * (name == self._typed["type"]), name) for name in TYPES
+        )
+        # A new number each time, or text typed since would outlast a drawing that equals the last one.
+        self.edits.write(
+            EDITS.format(
+                draw=next(self._draws), word=self._typed["word"], into=self._typed["into"], types=types
+            )
+        )
