@@ -18,6 +18,7 @@ class WordGraph:
     adjacency: csr_array  # symmetric; how often two words share a window
     terms: np.ndarray  # per node
     documents: np.ndarray  # per node
+    firsts: np.ndarray  # per node, its first word
     word_nodes: np.ndarray  # per word of the input
 
 
@@ -33,7 +34,9 @@ def word_graph(terms: np.ndarray, documents: np.ndarray, *, window: int) -> Word
     sizes = np.bincount(documents[firsts])
     most_arcs = int(np.minimum(2 * reach * np.bincount(documents), sizes * sizes).sum())
     arcs = _link(word_nodes, documents, firsts, following, reach, most_arcs)
-    return WordGraph(csr_array(arcs, shape=(size, size)), terms[firsts], documents[firsts], word_nodes)
+    return WordGraph(
+        csr_array(arcs, shape=(size, size)), terms[firsts], documents[firsts], firsts, word_nodes
+    )
 
 
 @njit(cache=True, nogil=True)

@@ -1,0 +1,107 @@
+"""The keywords of a selection. Each part is computed when it is first asked for."""
+
+from functools import cached_property
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from explorer.corpus.corpus import Corpus
+from explorer.corpus.evidence import Evidence
+from explorer.corpus.query import holding
+from explorer.errors import InputError
+from explorer.methods.keywords.anatomy import Anatomy, dissect
+from explorer.methods.keywords.background import Background
+from explorer.methods.keywords.candidates import sample_rows
+from explorer.methods.keywords.extraction import Options, extract, keyword_lists
+from explorer.methods.keywords.groups import GroupPhrase, group_phrases
+from explorer.methods.result import Result
+from explorer.text.languages import WITH_TAGGER, language
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+GROUP_TOKENS = 3_000_000  # of a larger selection, only so many vote for its phrases
+
+
+class Keywords(Result):
+    """`records()` has each document's keywords, and `phrases` those of the selection as a whole."""
+
+    def __init__(self, corpus: Corpus, options: Options, known: Background) -> None:
+        self.corpus, self.options, self._known = corpus, options, known
+        self._voters = sample_rows(corpus.index, corpus.distinct_rows, GROUP_TOKENS)
+        self.note = self._note()
+
+    def records(self) -> list[dict[str, Any]]:
+        ids = self.corpus.index.table["id"].gather(self.corpus.rows)
+        return pl.DataFrame({"id": ids, "keywords": self._lists}).to_dicts()
+
+    def assignments(self) -> dict[str, list]:
+        return {"keywords": self._lists.list.join("; ").to_list()}
+
+    @cached_property
+    def phrases(self) -> list[GroupPhrase]:
+        """The `top` key phrases of the selection as a whole, best first."""
+        return self.group(top=self.options.top)
+
+    def group(self, *, top: int) -> list[GroupPhrase]:
+        """The same, but any number of them."""
+        return group_phrases(self.corpus, self._votes, self._known, Options(top=top).top)
+
+    def evidence(self, phrase: str | GroupPhrase) -> Evidence:
+        """The selected documents that hold a phrase."""
+        if isinstance(phrase, GroupPhrase):
+            return Evidence(phrase.text, phrase.rows, (phrase.text,))
+        rows = holding(self.corpus.index, phrase)
+        return Evidence(phrase, rows[self.corpus.mask[rows]], (phrase,))
+
+    def anatomy(self, document: str | None = None) -> Anatomy:
+        """How the document with this id, or else the first one selected, came by its keywords."""
+        index = self.corpus.index
+        rows = self.corpus.rows if document is None else (index.table["id"] == document).arg_true().to_numpy()
+        if not len(rows):
+            raise InputError(self.note if document is None else f"No document has the id {document!r}.")
+        return dissect(index, int(rows[0]), self.options, self._known)
+
+    @cached_property
+    def graph(self) -> "nx.Graph":
+        """For one document, its graph of words. For several, their phrases, linked by the documents they share."""
+        import networkx as nx
+
+        if len(self.corpus) == 1:
+            return self.anatomy().graph()
+        graph = nx.Graph()
+        graph.add_nodes_from((p.text, {"score": p.score, "documents": p.documents}) for p in self.phrases)
+        for one, other in combinations(self.phrases, 2):
+            if shared := len(np.intersect1d(one.rows, other.rows, assume_unique=True)):
+                graph.add_edge(one.text, other.text, weight=shared)
+        return graph
+
+    def __repr__(self) -> str:
+        return f"<Keywords of {self.corpus!r}>"
+
+    @cached_property
+    def _lists(self) -> pl.Series:
+        return keyword_lists(self.corpus.index, self.corpus.rows, self.options, self._known)
+
+    @cached_property
+    def _votes(self) -> pl.DataFrame:
+        return extract(self.corpus.index, self._voters, self.options, self._known)
+
+    def _note(self) -> str:
+        index, count = self.corpus.index, len(self.corpus.distinct_rows)
+        if not count:
+            return "No document is selected."
+        if not len(index.terms):
+            return "There are no keywords, because there are no words other than stop words and numbers."
+        notes = []
+        if len(self._voters) < count:
+            notes.append(
+                f"The selection's phrases come from {len(self._voters):,} of its {count:,} documents."
+            )
+        if index.language not in WITH_TAGGER:
+            notes.append(
+                f"{language(index.language).name} has no word classes, so verbs may show among keywords."
+            )
+        return " ".join(notes)
