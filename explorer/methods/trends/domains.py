@@ -52,10 +52,21 @@ def _means(cosines: np.ndarray, clusters: int, *, fuzzy: bool) -> np.ndarray:
 class Domains:
     """Numbers every phrase that was ever hot, and keeps its last cluster mates and its lasting domain."""
 
+    KEPT = ("keys", "homes", "mate_cells")
+
     def __init__(self) -> None:
         self.keys = np.empty(0, KEY)
         self.homes = np.empty(0, np.int32)  # a domain has the number of the phrase that founded it
         self.mates = csr_array((0, 0), dtype=np.float32)
+
+    @property
+    def mate_cells(self) -> np.ndarray:
+        cells = self.mates.tocoo()
+        return np.array([cells.row, cells.col, cells.data])
+
+    @mate_cells.setter
+    def mate_cells(self, cells: np.ndarray) -> None:
+        self.mates = csr_array((cells[2], tuple(cells[:2].astype(int))), (len(self.keys),) * 2, np.float32)
 
     def numbers(self, keys: np.ndarray) -> np.ndarray:
         """The phrases' numbers; -1 for one that was never hot."""

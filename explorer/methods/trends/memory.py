@@ -4,11 +4,15 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
+from explorer.arrays import ranges
+
 KEY = np.uint64
 
 
 class Tally:
     """Amounts by key that fade, never fall below zero, and are forgotten once they are negligible."""
+
+    KEPT = ("keys", "amounts")
 
     def __init__(self, negligible: float = 0.0) -> None:
         self.negligible = negligible
@@ -31,18 +35,21 @@ class Tally:
 class Diary:
     """Rows of fixed columns, filed under the cycle in which they were written."""
 
+    KEPT = ("rows",)
+
     def __init__(self, **columns: object) -> None:
         self.dtype = np.dtype([("cycle", np.int32), *columns.items()])
         self.pages: dict[int, np.ndarray] = {}
 
     def write(self, cycle: int, **columns: ArrayLike) -> None:
-        """Add rows. The first column gives their number; the others may be single values."""
+        """File the cycle's rows. The first column gives their number; the others may be single values."""
         rows = np.zeros(np.shape(next(iter(columns.values())))[0], self.dtype)
+        if not len(rows):
+            return
         rows["cycle"] = cycle
         for name, values in columns.items():
             rows[name] = values
-        if len(rows):
-            self.pages[cycle] = np.concatenate([self[cycle], rows]) if cycle in self.pages else rows
+        self.pages[cycle] = rows
 
     def __getitem__(self, cycle: int) -> np.ndarray:
         return self.pages.get(cycle, np.empty(0, self.dtype))
@@ -52,6 +59,12 @@ class Diary:
 
     def forget_before(self, first: int) -> None:
         self.pages = {cycle: rows for cycle, rows in self.pages.items() if cycle >= first}
+
+    def keep_newest(self, rows: int) -> None:
+        """Forget the oldest cycles, while the others hold at least this many rows."""
+        spare = sum(map(len, self.pages.values())) - rows
+        while self.pages and (spare := spare - len(self.pages[min(self.pages)])) >= 0:
+            del self.pages[min(self.pages)]
 
     @property
     def rows(self) -> np.ndarray:
@@ -64,7 +77,15 @@ class Diary:
 
     def _joined(self, pages: list[np.ndarray]) -> np.ndarray:
         # As bytes, since NumPy joins records field by field, which is several times slower.
-        return np.concatenate([np.empty(0, np.uint8), *(page.view(np.uint8) for page in pages)]).view(self.dtype)
+        return np.concatenate([np.empty(0, np.uint8), *(page.view(np.uint8) for page in pages)]).view(
+            self.dtype
+        )
+
+
+def row_cells(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cells of some rows of a sparse matrix, and for each cell a position in `rows`."""
+    firsts, ends = starts[rows], starts[rows + 1]
+    return np.repeat(np.arange(len(rows)), ends - firsts), ranges(firsts, ends)
 
 
 def find(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -53,7 +53,12 @@ DEFAULTS = {
 def choose_settings(dates: np.ndarray, cycle: str | None, **options: float | str | None) -> Settings:
     """The defaults that suit the dates, with the options that are not None."""
     given = {name: value for name, value in options.items() if value is not None}
-    choices = {"cycle": tuple(DEFAULTS), "hot": HOT_RULES, "domains": DOMAIN_RULES, "by": ("authors", "source")}
+    choices = {
+        "cycle": tuple(DEFAULTS),
+        "hot": HOT_RULES,
+        "domains": DOMAIN_RULES,
+        "by": ("authors", "source"),
+    }
     for name, value in {"cycle": cycle or "day", **given}.items():
         if name in choices:
             if value not in choices[name]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from explorer.methods.trends.memory import KEY, Diary, Tally, find
+from explorer.methods.trends.memory import KEY, Diary, Tally, find, row_cells
 
 DECAY = 0.99
 SPILL = 0.2
@@ -38,9 +38,12 @@ class Links:
 
     def contributions(self, trust: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, ...]:
         """The provenance of the chosen candidates' belief: candidate, pair and trust."""
-        used = self.used[:, chosen].tocoo()
-        trusted = trust[used.row] > 0
-        return chosen[used.col[trusted]], self.pairs[used.row[trusted]], trust[used.row[trusted]]
+        is_chosen = np.zeros(len(self.candidates), bool)
+        is_chosen[chosen] = True
+        cells = np.flatnonzero(is_chosen[self.used.indices])
+        rows = np.searchsorted(self.used.indptr, cells, "right") - 1
+        cells, rows = cells[trust[rows] > 0], rows[trust[rows] > 0]
+        return self.used.indices[cells], self.pairs[rows], trust[rows]
 
 
 class Ledger:
@@ -48,6 +51,8 @@ class Ledger:
 
     `mates` is always a matrix of phrases by phrases: how far the second is in the first one's domain.
     """
+
+    KEPT = ("trust", "stakes")
 
     def __init__(self, *, spill: float = SPILL, penalty: float = PENALTY) -> None:
         self.spill, self.penalty = spill, penalty
@@ -58,9 +63,9 @@ class Ledger:
         """Change the trust in pairs, and by a smaller amount that in their authors' whole domains."""
         if self.spill and len(pairs):
             phrases, authors = unpair(pairs)
-            near = mates[phrases].tocoo()
-            pairs = np.concatenate([pairs, pair(near.col, authors[near.row])])
-            amounts = np.concatenate([amounts, self.spill * near.data * amounts[near.row]])
+            which, cells = row_cells(mates.indptr, phrases)
+            pairs = np.concatenate([pairs, pair(mates.indices[cells], authors[which])])
+            amounts = np.concatenate([amounts, self.spill * mates.data[cells] * amounts[which]])
         self.trust.add(pairs, amounts)
 
     def settle(self, cycle: int, horizon: int, hot: np.ndarray, mates: csr_array) -> None:

@@ -1,0 +1,157 @@
+"""The selected documents as a stream of posts, and the phrases in any stretch of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from explorer.arrays import offsets, owners, ranges
+from explorer.corpus.corpus import Corpus
+from explorer.errors import InputError
+from explorer.methods.trends.candidates import NOUN, OTHER, spans
+from explorer.methods.trends.settings import (
+    MOST_CYCLES,
+    choose_settings,
+    cycle_labels,
+    cycle_numbers,
+    cycle_starts,
+)
+from explorer.methods.trends.words import Words
+
+OPENING = 200  # tokens read of each document: further down, an article mentions everything
+_FEWEST_AUTHORS = 3
+_MOST_COAUTHORS = 10
+
+
+@dataclass(frozen=True)
+class Text:
+    """The tokens of some posts, one post after the other."""
+
+    posts: np.ndarray  # places in the stream
+    post_of: np.ndarray  # by token, a position in `posts`
+    positions: np.ndarray  # by token, its position in the index
+    forms: np.ndarray
+    opens: np.ndarray  # by token, whether it opens a sentence
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """The spans of a `Text`, in its order."""
+
+    posts: np.ndarray
+    starts: np.ndarray
+    lengths: np.ndarray
+    keys: np.ndarray
+    tails: np.ndarray
+    is_noun: np.ndarray
+
+
+class Stream:
+    """Posts in time order. Authors are numbered as they first appear, so an append renumbers nobody."""
+
+    def __init__(self, corpus: Corpus, cycle: str | None, **options: float | str | None) -> None:
+        self.index = corpus.index
+        source = pl.concat_list("source").list.drop_nulls()
+        named = pl.col("authors").list.head(_MOST_COAUTHORS)
+        names = (
+            source
+            if options.get("by") == "source"
+            else pl.when(named.list.len() > 0).then(named).otherwise(source)
+        )
+        table = self.index.table.select("date", names=names).with_row_index("row").filter(corpus.mask)
+        if table["date"].is_null().all():
+            raise InputError("Trends need a date column, and no selected document has a date.")
+        table = table.filter(pl.col("date").is_not_null(), pl.col("names").list.len() > 0).sort("date", "row")
+        bylines = table["names"].explode()
+        self.names = bylines.unique(maintain_order=True).drop_nulls()
+        if len(self.names) < _FEWEST_AUTHORS:
+            column = "a source column" if options.get("by") == "source" else "an author or source column"
+            raise InputError(
+                f"Trends count who uses a phrase, so they need {column} with at least {_FEWEST_AUTHORS} "
+                f"different names. The dated documents selected have {len(self.names)}."
+            )
+        self.rows = table["row"].to_numpy().astype(np.int64)
+        self.dates = table["date"].to_numpy()
+        self.settings = choose_settings(self.dates, cycle, **options)
+        self.cycles = cycle_numbers(self.dates, self.settings.cycle)
+        self.busy_cycles = self.cycles[np.flatnonzero(np.diff(self.cycles, prepend=self.cycles[0] - 1))]
+        if len(self.busy_cycles) > MOST_CYCLES:
+            raise InputError(
+                f"The documents fill {len(self.busy_cycles):,} {self.settings.cycle}s, and the limit is "
+                f"{MOST_CYCLES:,}. Choose a longer cycle or fewer dates."
+            )
+        self.authors = bylines.cast(pl.Enum(self.names)).to_physical().to_numpy().astype(np.int32)
+        self.bylines = offsets(table["names"].list.len().to_numpy())
+        self.voices = self.authors[self.bylines[:-1]]  # a paper of five authors is one voice, not five
+        self.words = Words(self.index)
+
+    def places(self, first: int, last: int) -> np.ndarray:
+        """The posts of these cycles, both included."""
+        return np.arange(*np.searchsorted(self.cycles, [first, last + 1]))
+
+    def label(self, cycle: int) -> str:
+        return cycle_labels(np.array([cycle]), self.settings.cycle)[0]
+
+    def ages(self, posts: np.ndarray, cycle: int) -> np.ndarray:
+        """How many cycles before the end of `cycle` each post was written, with fractions."""
+        numbers = np.arange(cycle - self.settings.window - 2, cycle + 2)
+        edges = cycle_starts(numbers, self.settings.cycle).view(np.int64)
+        return np.interp(self.dates[posts].view(np.int64), edges, cycle + 1 - numbers)
+
+    def text(self, posts: np.ndarray) -> Text:
+        index, rows = self.index, self.rows[posts]
+        first, end = index.document_sentences[rows], index.document_sentences[rows + 1]
+        starts = index.sentence_starts[first]
+        sizes = np.minimum(index.sentence_starts[end] - starts, OPENING)
+        positions = ranges(starts, starts + sizes)
+        bounds, sentence_post = offsets(sizes), owners(offsets(end - first))
+        inside = index.sentence_starts[ranges(first, end)] - starts[sentence_post]
+        opens = np.zeros(len(positions), bool)
+        opens[(bounds[sentence_post] + inside)[inside < sizes[sentence_post]]] = True
+        forms = np.asarray(index.tokens[positions])
+        self.words.meet(forms)
+        return Text(posts, owners(bounds), positions, forms, opens)
+
+    def mentions(self, text: Text) -> Mentions:
+        """The noun phrases, but for those in greetings and in the names of occasions."""
+        words, forms = self.words, text.forms
+        roles = words.roles[forms]
+        follows = ~text.opens[1:]
+        greets = np.flatnonzero(words.is_greeting[forms[:-1]] & follows)
+        greets = greets[words.is_capital[forms[greets + 1]] | words.is_time[forms[greets + 1]]]
+        roles[np.isin(text.post_of, text.post_of[greets])] = OTHER
+        # "Veterans Day" and "Black History Month" go as a whole.
+        named = 1 + np.flatnonzero(words.is_time[forms[1:]] & words.is_capital[forms[1:]] & follows)
+        for _ in range(3):
+            named = named[~text.opens[named]] - 1
+            named = named[words.is_capital[forms[named]] & words.is_word[forms[named]]]
+            roles[named] = OTHER
+        starts, lengths, keys, tails = spans(words.keys[forms], roles, text.opens)
+        return Mentions(
+            text.post_of[starts], starts, lengths, keys, tails, roles[starts + lengths - 1] == NOUN
+        )
+
+    def is_original(self, text: Text) -> np.ndarray:
+        """By post: false for a repost, and for a copy of an earlier post of this text, links aside."""
+        bounds = np.searchsorted(text.post_of, np.arange(len(text.posts) + 1))
+        inside = np.arange(len(text.forms)) - bounds[text.post_of]
+        mixed = self.words.spellings[text.forms] * (2 * inside + 1).astype(np.uint64)
+        hashes = np.diff(np.concatenate([np.zeros(1, np.uint64), mixed.cumsum()])[bounds])
+        by_time = np.argsort(text.posts)
+        original = np.zeros(len(text.posts), bool)
+        original[by_time[np.unique(hashes[by_time], return_index=True)[1]]] = True
+        return original & ~self._is_repost[self.rows[text.posts]]
+
+    @cached_property
+    def _is_repost(self) -> np.ndarray:
+        return self.index.table["text"].str.starts_with("RT @").to_numpy()
+
+    def digests(self) -> np.ndarray:
+        """For each n, a hash of all that the first n posts hold and of where it lies in the index."""
+        starts = self.index.sentence_starts[self.index.document_sentences[:-1]]
+        columns = self.index.table.select(
+            "date", "source", pl.col("authors").list.join("\n").hash(), pl.col("title", "text").hash()
+        )
+        hashes = columns.with_columns(start=starts).with_row_index().hash_rows().to_numpy()
+        return np.concatenate([np.zeros(1, np.uint64), hashes[self.rows].cumsum()])

@@ -1,0 +1,169 @@
+"""The watch over a stream: one cycle after the other, each knowing only what came before."""
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from explorer.arrays import best
+from explorer.methods.trends import baselines, signals
+from explorer.methods.trends.backtest import METHODS, TOP, Backtest
+from explorer.methods.trends.forecast import Forecast
+from explorer.methods.trends.history import History, Standing
+from explorer.methods.trends.leaders import Leaders
+from explorer.methods.trends.memory import KEY, Diary
+from explorer.methods.trends.stream import Stream
+from explorer.methods.trends.window import Window, stories
+
+LISTS = ("hot", "rising", "explorer", "trust")
+MOST_STORIES = 20
+NOT_BEGUN = -(2**31)
+_MOST_HOT = 200
+_DEPTH = 120  # how far down a ranking is searched for different stories
+_FIRST_LESSON, _LESSON_POSTS, _POSTS_AHEAD = 100, 10_000, 40_000
+
+
+class Watch:
+    KEPT = ("clock", "words", "history", "leaders", "forecast", "backtest", "listed")
+
+    def __init__(self, stream: Stream) -> None:
+        self.stream, self.words = stream, stream.words
+        self.clock = np.array([NOT_BEGUN, _FIRST_LESSON])  # the last cycle done; the post of the next lesson
+        self.history, self.leaders = History(stream.settings), Leaders(stream)
+        self.forecast, self.backtest = Forecast(), Backtest(stream.settings.horizon)
+        self.listed = Diary(
+            key=KEY, kind=np.uint8, head=KEY, start=np.int64, length=np.uint8, score=np.float32,
+            authors=np.int32, usual=np.float32, bar=np.int32, is_new=bool, domain=np.int32,
+        )  # fmt: skip
+        self._met = 0
+
+    def remaining(self) -> list[int]:
+        """The cycles still to do. Long silences are skipped, once everything open has expired."""
+        busy, settings = self.stream.busy_cycles, self.stream.settings
+        cycles = np.unique(busy[:, None] + np.arange(settings.window + settings.horizon))
+        return cycles[(cycles > self.clock[0]) & (cycles <= busy[-1])].tolist()
+
+    def advance(self, cycle: int) -> None:
+        self._read_up_to(cycle)
+        window = Window(self.stream, cycle)
+        watched = self.history.advance(window)
+        held = window.holding(watched.phrases)
+        excess = np.maximum(watched.support[0] - watched.usual, 0.5)
+        hot = best(excess * (watched.is_hot & watched.is_concept), _MOST_HOT)
+        self.leaders.advance(window, watched, hot, held[:, hot], cycle - int(self.clock[0]))
+        self._learn(cycle, watched)
+        is_rising = (watched.support[0] >= 2 * (watched.usual + 1)) & (
+            watched.authors[0] > watched.authors[1]
+        )
+        lists = {
+            "hot": _Ranking(held, excess, hot, _MOST_HOT),
+            "rising": _Ranking(
+                held, excess, best(excess * (is_rising & watched.in_pool), _DEPTH), MOST_STORIES
+            ),
+        }
+        if watched.in_pool.any() and watched.totals[0]:
+            lists |= self._predict(window, watched, held)
+        self._list(window, watched, lists)
+        self.clock[0] = cycle
+
+    def _read_up_to(self, cycle: int) -> None:
+        stream = self.stream
+        end = int(np.searchsorted(stream.cycles, cycle, "right"))
+        if end > self._met:
+            # Forms decide their keys alone, so meeting them early tells nothing, and is quicker in bulk.
+            first = max(self._met, np.searchsorted(stream.cycles, cycle - stream.settings.window))
+            self._met = min(end + _POSTS_AHEAD, len(stream.rows))
+            stream.text(np.arange(first, self._met))
+        if end >= self.clock[1]:
+            text = stream.text(np.arange(max(end - _LESSON_POSTS, 0), end))
+            self.words.learn(text.forms, text.opens)
+            self.clock[1] = 2 * end
+
+    def _learn(self, cycle: int, watched: Standing) -> None:
+        self.backtest.observe(cycle, watched)
+        issued = cycle - self.stream.settings.horizon
+        pool = self.backtest.close(issued)
+        # While there is hardly a past, nothing can be hot, and that teaches nothing.
+        if len(pool) and len(self.history.bursts.pages):
+            shown = pool[pool["picked"][:, 0]]
+            self.forecast.calibrate(issued, shown["odds"], shown["reached"] >= 1)
+            self.forecast.learn(issued, pool["signals"], pool["reached"])
+
+    def _predict(self, window: Window, watched: Standing, held: csc_array) -> dict[str, "_Ranking"]:
+        members = np.flatnonzero(watched.in_pool)
+        pool, pool_held = watched.of(members), held[:, members]
+        links = self.leaders.links(window, pool.phrases)
+        scores = self.leaders.beliefs(window.cycle, links)
+        earliness = self.leaders.earliness(window.voices)
+        seen = np.array(
+            [
+                *signals.own_history(window, pool, self.history),
+                *signals.surroundings(window, watched, held, pool),
+                *signals.trust(scores["trust"], scores["trust, equal for all"], pool_held, earliness),
+            ],
+            np.float32,
+        ).T
+        odds = self.forecast.odds(seen)
+        burst = baselines.burst(pool.posts, pool.totals)
+        z_score = baselines.z_score(pool.authors)
+        scores |= {
+            "explorer": self.forecast.chance(odds[0]),
+            "explorer without trust": self.forecast.chance(odds[1]),
+            "explorer, nearest to the bar only": np.exp(seen[:, 0]),
+            "frequency": pool.support[0],
+            "growth": baselines.growth(pool.authors),
+            # Shifted, since a score of 0 or less would be an abstention.
+            "burst": burst - burst.min() + 1,
+            "z-score": z_score - z_score.min() + 1,
+        }
+        picked, lists = np.zeros((len(members), len(METHODS)), bool), {}
+        for at, method in enumerate(METHODS):
+            lists[method] = _Ranking(pool_held, scores[method], best(scores[method], _DEPTH), MOST_STORIES)
+            picked[lists[method].heads[:TOP], at] = True
+        table = np.column_stack([scores[method] for method in METHODS])
+        self.backtest.waiting.write(
+            window.cycle, key=pool.keys, signals=seen, odds=odds[0], scores=table, picked=picked
+        )
+        chosen = np.union1d(lists["explorer"].heads, lists["trust"].heads)
+        self.leaders.explain(window, links, chosen, pool_held[:, chosen])
+        return {method: lists[method].within(members) for method in ("explorer", "trust")}
+
+    def _list(self, window: Window, watched: Standing, lists: dict[str, "_Ranking"]) -> None:
+        phrases = np.concatenate([ranking.phrases for ranking in lists.values()])
+        if not len(phrases):
+            return
+        distinct, which = np.unique(phrases, return_inverse=True)
+        starts, lengths = window.spellings(watched.phrases[distinct])
+        domains, keys = self.leaders.domains, watched.keys[phrases]
+        self.listed.write(
+            window.cycle,
+            key=keys,
+            kind=np.concatenate([np.full(len(lists[name].phrases), LISTS.index(name)) for name in lists]),
+            head=watched.keys[
+                np.concatenate([ranking.phrases[ranking.head_of] for ranking in lists.values()])
+            ],
+            start=starts[which],
+            length=lengths[which],
+            score=np.concatenate([ranking.scores for ranking in lists.values()]),
+            authors=watched.support[0, phrases],
+            usual=watched.usual[phrases],
+            bar=np.minimum(watched.bar[phrases], 2**30),
+            is_new=watched.is_new[phrases],
+            domain=np.append(domains.homes, -1)[domains.numbers(keys)],
+        )
+
+
+class _Ranking:
+    """Phrases, best first, cut off after `most` different stories."""
+
+    def __init__(self, held: csc_array, scores: np.ndarray, ranked: np.ndarray, most: int) -> None:
+        self.head_of = stories(held, ranked, most)
+        self.phrases = ranked[: len(self.head_of)]
+        self.scores = scores[self.phrases]
+
+    @property
+    def heads(self) -> np.ndarray:
+        return self.phrases[self.head_of == np.arange(len(self.phrases))]
+
+    def within(self, members: np.ndarray) -> "_Ranking":
+        """Renumber the phrases, which were positions in `members`."""
+        self.phrases = members[self.phrases]
+        return self
