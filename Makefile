@@ -18,7 +18,7 @@ lint: $(VENV)/.test
 
 check-install: $(VENV)/.test
 	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/python tests/check_install.py $(ARGS)
+	$(BIN)/python -m tests.check_install $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Explorer needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'

@@ -103,9 +103,10 @@ def _listen(host: str, port: int | None) -> socket.socket:
 
 
 @contextmanager
-def running(corpora: Sequence[object], *, env: Mapping[str, str] | None = None) -> Iterator[str]:
-    """Serve `corpora` from another process on a free port for the length of the block; give its address."""
-    command = [sys.executable, "-m", "explorer.server", *map(str, corpora)]
+def running(arguments: Sequence[object], *, env: Mapping[str, str] | None = None) -> Iterator[str]:
+    """Run `explorer serve` with these corpora and options for the length of the block; give its address."""
+    start = [sys.executable, "-P", "-c", "from explorer.cli import main; main()"]
+    command = [*start, "serve", "--no-browser", "--port=0", *map(str, arguments)]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, text=True, env={**os.environ, **(env or {})}
     ) as server:
@@ -116,7 +117,3 @@ def running(corpora: Sequence[object], *, env: Mapping[str, str] | None = None) 
             yield line.split()[-1]
         finally:
             server.terminate()
-
-
-if __name__ == "__main__":
-    serve(sys.argv[1:], port=0, browser=False)
