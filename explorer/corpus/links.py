@@ -10,6 +10,7 @@ from explorer.readers.works import COPY_MARK, DOI, RECORD_IDS, doi_in, folded, i
 if TYPE_CHECKING:
     from explorer.corpus.index import Index
 
+PARTICLES = r"^(?:v[ao]n|de[lnr]?|d[aiu]|l[ae]|te[nr])+"  # older references join them to the name: "VANECK"
 CHUNK = 200_000  # references compared with titles at a time
 
 
@@ -114,13 +115,15 @@ def _by_doi(references: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
 
 
 def _candidates(references: pl.DataFrame, documents: pl.DataFrame, on: list[str]) -> pl.DataFrame:
-    """Pairs in which the reference starts with the document's first author, names its year, and has no other DOI."""
+    """Pairs whose reference starts with the document's first author and has its year, and no other DOI."""
     text = pl.col("text")
     names = (
         folded(text.str.extract(r"^([^,(]{1,60})")).str.replace_all(r"['’]", "").str.extract_all(r"\p{L}{2,}")
     )
     cited = references.with_columns(
-        author=names.list.head(4).list.unique(),
+        author=pl.concat_list(
+            names.list.head(4), names.list.first().str.replace(PARTICLES, "")
+        ).list.unique(),
         year=text.str.extract_all(r"\b(?:1[6-9]|20)\d\d\b").list.unique(),
         cited_doi=doi_in(text),
     )
@@ -144,7 +147,7 @@ def _by_page(references: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
 
 
 def _by_title(references: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
-    """The title must fill whole clauses of the reference: "Deep learning" is not "Deep learning for graphs"."""
+    """A title must fill whole clauses of a reference: "Deep learning" is not "Deep learning for graphs"."""
     worded = references.filter(pl.col("text").str.contains(r" .* .* "))
     if worded.is_empty():
         return pl.DataFrame(schema={"place": pl.UInt32, "row": pl.UInt32})

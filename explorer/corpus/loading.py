@@ -45,20 +45,22 @@ def load(
 ) -> Corpus:
     """Open a corpus: files, a folder, a pandas or polars DataFrame, a stored corpus, or "demo:news".
 
-    What is not stored yet is imported into the cache, and again whenever it changes. `columns` names the column
-    of a field, as in `{"text": ["lead", "body"], "date": "posted"}`. `day_first` settles dates like 03/04/2021.
-    `words` is a word-list file, `links` a file with a citing and a cited id in each row.
+    What is not stored yet is imported into the cache, and again whenever it changes. `columns` names the
+    column of a field, as in `{"text": ["lead", "body"], "date": "posted"}`. `day_first` settles dates like
+    03/04/2021. `words` is a word-list file, `links` a file with a citing and a cited id in each row.
     """
     word_list = None if words is None else WordList.read(existing(words))
     corpus = _stored(source)
     if corpus is None or links or columns or language not in (None, corpus.index.language):
+        if corpus is not None and word_list is None:
+            word_list = corpus.index.words
         sources = _sources(source)
         language = language or _language_of(source)
-        folder = cache_folder() / "corpora" / _key(sources, links, language, columns, day_first)
+        folder = cache_folder() / "corpora" / _key(sources, links, language, columns or None, day_first)
         if not _is_whole(folder):
             _forget_unused(folder.parent)
             report = _import(sources, folder, language, columns, day_first, links, only_once=True)
-            for remark in report.remarks:
+            for remark in () if _is_demo(source) else report.remarks:
                 logging.getLogger("explorer").warning(remark)
         with suppress(OSError):
             os.utime(folder)
@@ -149,6 +151,8 @@ def _sources(source: Any) -> list[Source]:
     if not isinstance(source, list | tuple) and (corpus := _stored(source)) is not None:
         return [corpus.index.table[corpus.rows]]
     if isinstance(source, str | os.PathLike):
+        if (existing(source) / store.LOCK).exists():
+            raise InputError(f"The import into {source} has not finished. Wait for it, or run it again.")
         return [existing(source)]
     if isinstance(source, pl.DataFrame | pl.LazyFrame | pl.Series) or hasattr(source, "iloc"):
         from explorer.readers.frames import as_polars

@@ -1,11 +1,14 @@
 """The values in a column, as text or as lists of text."""
 
 import json
+from collections.abc import Iterable
 
 import polars as pl
 
-# What only a file's history put into a text: decomposed accents, no-break spaces, carriage returns, NULs.
-ARTEFACTS = r"[\x{300}-\x{36f}\x{3099}\x{309a}\x{1160}-\x{11ff}\x{a0}\r\x00]"
+# What only a file's history put into a text.
+ARTEFACTS = {"\r\n": "\n", "\r": "\n", "\xa0": " ", "\0": ""}
+# How combining accents, kana marks and Hangul vowels start in UTF-8. Bytes are far quicker to search for.
+COMBINING = (b"\xcc", b"\xcd", b"\xe3\x82\x99", b"\xe3\x82\x9a", b"\xe1\x85")
 TEXT_LIST = pl.List(pl.String)
 
 
@@ -37,11 +40,17 @@ def _spelled(value: object) -> str | None:
 def tidy(column: pl.Series) -> pl.Series:
     """Text that is the same however it was saved; null where there is none."""
     text = as_text(column)
-    if (rows := text.str.contains(ARTEFACTS).arg_true()).len():
-        plain = text[rows].str.replace_many({"\r\n": "\n", "\r": "\n", "\xa0": " ", "\0": ""}, leftmost=True)
-        text = text.clone().scatter(rows, plain.str.normalize("NFC"))
+    if (rows := _holding(text, [artefact.encode() for artefact in ARTEFACTS])).len():
+        text = text.clone().scatter(rows, text[rows].str.replace_many(ARTEFACTS, leftmost=True))
+    if (rows := _holding(text, COMBINING)).len():
+        text = text.clone().scatter(rows, text[rows].str.normalize("NFC"))
     text = text.str.strip_chars()
     return text.set(text == "", None)
+
+
+def _holding(text: pl.Series, parts: Iterable[bytes]) -> pl.Series:
+    found = pl.any_horizontal(pl.first().cast(pl.Binary).bin.contains(part) for part in parts)
+    return text.to_frame().select(found.arg_true()).to_series()
 
 
 def author_lists(column: pl.Series) -> pl.Series:
@@ -55,7 +64,7 @@ def author_lists(column: pl.Series) -> pl.Series:
         .then(cell.str.extract_all(r"[^;|\n]+"))
         .when(
             full_names.str.contains(r"^[^; ]+ [^;]+(;[^; ]+ [^;]*\p{L}[^;]*)+$")
-            & ~cell.str.contains(r", (\p{Lu}\.[ -]?)+(,|$)")
+            & ~cell.str.contains(r", (\p{Lu}\.[ -]?)+(,|$)|^\p{Ll}[^,]*, \p{Lu}[^,]*$")
         )
         .then(full_names.str.split(";"))
         .when(cell.str.contains(r"\., |,.* (and|&) .*,"))

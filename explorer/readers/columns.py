@@ -16,7 +16,7 @@ ColumnMap = dict[str, tuple[str, ...]]
 USUAL_NAMES = {
     "id": """idstr id docid documentid articleid tweetid postid paperid recordid storyid storiesid messageid
         commentid statusid itemid newsid textid uid uuid guid identifier pmid""",
-    "title": """title headline articletitle documenttitle papertitle posttitle newstitle heading titel
+    "title": """title headline articletitle documenttitle papertitle posttitle newstitle webtitle heading titel
         überschrift schlagzeile titre título titulo titular kop subject betreff""",
     "text": """fulltext text body content articletext bodytext articlebody maintext storytext plaintext
         textcontent rawcontent contents abstract abstractnote selftext tweettext tweet posttext message
@@ -32,7 +32,8 @@ USUAL_NAMES = {
     "source": """sourcetitle source outlet sourcename newsoutlet mediaoutlet medianame publication
         publicationname publicationtitle newspaper journal venue media medium publisher sitename site website
         domain subreddit channel quelle zeitung fuente medio bron krant""",
-    "url": "url link articleurl articlelink weburl permalink sourceurl sourcelink articlesourcelink uri enlace lien",
+    "url": """url link articleurl articlelink weburl permalink sourceurl sourcelink articlesourcelink uri
+        enlace lien""",
     "authors": """authors author authorname authornames byline creator creators writer screenname
         userscreenname username authorusername userusername user handle account speaker reporter autor
         autoren autorin verfasser auteur auteurs autores redner authorid userid""",
@@ -41,6 +42,7 @@ USUAL_NAMES = {
 FIELDS = ("id", "title", "text", "date", "source", "url", "authors", "links")
 _NAMES = {field: names.split() for field, names in USUAL_NAMES.items()}
 _KNOWN = frozenset(name for names in _NAMES.values() for name in names)
+_SURELY_TEXT = _NAMES["text"][: _NAMES["text"].index("article")]  # the later names may stand beside the text
 PROSE_WORDS = 8  # beside a title, an unknown column must hold this many words on average to be the text
 
 
@@ -96,13 +98,21 @@ def recognise(sample: pl.DataFrame, chosen: ColumnMap, notes: list[str]) -> Colu
     mapping = by_usual_names(sample, chosen)
     taken = {name for names in mapping.values() for name in names} | {ROW}
     free = [column for column in sample if column.name not in taken and not _is_empty(column)]
-    if "text" not in mapping:
+    text = mapping.get("text", ())
+    if "text" not in chosen and not any(name_key(name) in _SURELY_TEXT for name in text):
         words = {column.name: _mean_words(column) for column in free if column.dtype == pl.String}
-        titles = [_mean_words(sample[name]) for name in mapping.get("title", ())]
+        rivals = [_mean_words(sample[name]) for name in mapping.get("title", ())]
+        rivals += [3 * _mean_words(sample[name]) for name in text]
         longest = max(words, key=lambda name: words[name], default=None)
-        if longest and words[longest] >= (max(PROSE_WORDS, *titles) if titles else 2):
+        if longest and words[longest] >= (max(PROSE_WORDS, *rivals) if rivals else 2):
             mapping["text"] = (longest,)
             notes.append(f"the text was taken from '{longest}', the column with the most words")
+    if (
+        "url" in mapping
+        and "source" not in chosen
+        and all(_is_empty(sample[n]) for n in mapping.get("source", ()))
+    ):
+        mapping.pop("source", None)  # the link's host will stand in
     if "date" not in mapping:
         dated = [column.name for column in free if _holds_dates(column)]
         if len(dated) == 1:
@@ -130,12 +140,12 @@ def _share(column: pl.Series, pattern: str) -> float:
     values = _values(column)
     if values.is_empty() or values.dtype != pl.String:
         return 0
-    return values.str.contains(pattern).sum() / values.len()
+    return int(values.str.contains(pattern).sum()) / values.len()
 
 
 def _mean_words(column: pl.Series) -> float:
     values = _values(column).cast(pl.String).str.slice(0, 2_000)
-    return values.str.count_matches(r"(?:^|\s)[^\s\p{L}]*\p{L}").sum() / max(values.len(), 1)
+    return int(values.str.count_matches(r"(?:^|\s)[^\s\p{L}]*\p{L}").sum()) / max(values.len(), 1)
 
 
 def _holds_dates(column: pl.Series) -> bool:

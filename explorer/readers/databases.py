@@ -140,6 +140,8 @@ BIBTEX = Database(
 
 def database_of(columns: list[str]) -> Database | None:
     present = set(map(name_key, columns))
+    if "text" in present:  # no database has this column: someone has made a table of their own
+        return None
     for database in (SCOPUS, WEB_OF_SCIENCE, OPENALEX, PUBMED):
         if any(present.issuperset(map(name_key, sign.split("+"))) for sign in database.signs.split("|")):
             return database
@@ -175,9 +177,14 @@ def _standard(batch: pl.DataFrame, database: Database, wanted: set[str]) -> pl.D
         return [*(text.replace("", None) for text in texts), pl.lit(None, pl.String)]
 
     def value(part: str) -> pl.Expr:
-        return pl.coalesce(values(database.columns.get(part, "")))
+        return pl.coalesce(values(names_of.get(part, "")))
 
-    used = {name for names in database.columns.values() for name in present(names)}
+    # A user may have added or renamed columns. "Source" is where Scopus names itself.
+    plain = ("id", "title", "date", "year", "url", "authors", "links", "doi", "volume", "first_page")
+    names_of = database.columns | {part: f"{database.columns.get(part, '')}|{part}" for part in plain}
+    if database == WEB_OF_SCIENCE:
+        names_of["id"] = database.columns["id"]  # its "ID" holds keywords
+    used = {name for names in names_of.values() for name in present(names)}
     batch = batch.with_columns(as_text(batch[name]) for name in used | set(present(database.others)))
     doi = pl.coalesce(*map(doi_in, values(database.columns["doi"])), doi_in(value("url"), within_links=False))
     year, month = value("year"), value("month")

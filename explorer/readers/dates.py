@@ -32,6 +32,8 @@ CLOCK = (
     r"\s*(?:(?<sign>[+-])(?<zone_hour>\d\d?):?(?<zone_minute>\d\d)?\b)?(?:\s*[(\[].*[)\]])?"
 )
 COMMON_FORMATS = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%+", "%Y-%m-%d %H:%M:%S%.f%#z")
+SEASON = r"(?:spr|sum|fal|aut|win)[a-z-]*"
+YEARS = (1000, 2199)  # beyond these lie only slips and placeholders such as 0001-01-01 and 9999-12-31
 SPREADSHEET_DAYS_TO_1970 = 25_569
 
 
@@ -65,7 +67,8 @@ class DateColumn:
                     "(in Python, day_first=True or False)."
                 )
             self._learn(both)
-        return both["day" if self._day_first else "month"]
+        times = both["day" if self._day_first else "month"]
+        return times.set(~times.dt.year().is_between(*YEARS).fill_null(True), None)
 
     def _learn(self, both: pl.DataFrame) -> bool:
         """Take the order from dates that can be read one way only. Is it known now?"""
@@ -127,13 +130,14 @@ def _any_spelling(values: pl.DataFrame) -> pl.DataFrame:
         clock=text.str.extract_groups(CLOCK),
         rest=text.str.replace(CLOCK, " ").str.replace(r"\b(at|um|à)\b", "").str.strip_chars(" ,.-|"),
     )
-    # Patterns may stand between a weekday and a word such as "ET".
+    # A weekday may stand before the numbers.
     in_order = rest.str.extract_groups(r"^\D*(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)\D*$").struct
     compact = rest.str.extract_groups(r"^((?:1[5-9]|20)\d\d)(\d\d)(\d\d)?(?:\.0)?$").struct
     either = rest.str.extract_groups(r"^\D*(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d{4}|\d\d)\D*$").struct
     year_month = rest.str.extract_groups(r"^(\d{4})(?:[-/](\d\d?)|\.(0[1-9]|1[0-2]))$").struct
     month_year = rest.str.extract_groups(r"^(\d\d?)[-/.](\d{4})$").struct
-    year = rest.str.extract(r"^(?:[a-z]{3,6} )?([12]\d{3})(?:[.,]0+| [a-z-]{3,13})?$")  # "2019 Winter"
+    year = rest.str.extract(rf"^(?:{SEASON} )?(\d{{4}})(?:[.,]0+| {SEASON})?$")
+    quarter = rest.str.extract(r"^(?:\d{4}[- ]?)?q([1-4])(?:[-/ ]\d{4})?$").cast(pl.Int8)
     month_name = rest.str.extract(rf"(?:^|\P{{L}})({'|'.join(MONTHS)})(?:\P{{L}}|$)")
     certain = pl.coalesce(
         pl.when(month_name.is_not_null()).then(_with_month_name(rest, month_name)),
@@ -142,6 +146,7 @@ def _any_spelling(values: pl.DataFrame) -> pl.DataFrame:
         _date(year_month[0], pl.coalesce(year_month[1], year_month[2]), pl.lit("1")),
         _date(month_year[1], month_year[0], pl.lit("1")),
         _date(year, pl.lit("1"), pl.lit("1")),
+        _date(rest.str.extract(r"(\d{4})"), 3 * quarter - 2, pl.lit("1")),
         _from_number(rest),
     )
     dated = parts.select(

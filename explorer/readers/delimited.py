@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import TextIO
 
 import polars as pl
 
 from explorer.errors import InputError
 from explorer.readers import limits
 from explorer.readers.columns import ColumnMap
+from explorer.readers.databases import database_of
 from explorer.readers.decoding import open_text
 from explorer.readers.grids import SAMPLE_ROWS, Header, filled_rows, find_header, grid_batches
 from explorer.readers.report import FileReport
@@ -52,6 +54,15 @@ def find_layout(start: str, chosen: ColumnMap) -> Layout:
     return max(map(layout, SEPARATORS), key=merit)
 
 
+def holds_table(start: str, chosen: ColumnMap) -> bool:
+    """Whether a text whose name does not say is a table. Prose has commas too, but no header."""
+    layout = find_layout(start, chosen)
+    header, tabs = layout.header, layout.separator == "\t" and len(layout.header.names) > 1
+    if database_of(header.names) or (header.known > 1 and (tabs or layout.regular > 0.5)):
+        return True
+    return tabs and header.known > 0 and layout.regular > 0.9
+
+
 def read_delimited(file: InputFile, layout: Layout) -> Table:
     header = layout.header
 
@@ -71,7 +82,7 @@ def read_delimited(file: InputFile, layout: Layout) -> Table:
     return Table(file.name, SEPARATORS[layout.separator], batches, notes=list(header.notes))
 
 
-def _block(stream: io.TextIOBase) -> str:
+def _block(stream: TextIO) -> str:
     """Some megabytes, ending at a line end that is outside quotes."""
     parts = [stream.read(BLOCK_CHARACTERS) + stream.readline()]
     quotes = parts[0].count('"')

@@ -26,7 +26,7 @@ def merge_records(
 ) -> tuple[pl.DataFrame | None, list[pl.DataFrame]]:
     """The stored documents if a merge has changed any, and what is left of each table.
 
-    A work keeps the place and id of its first record, so that adding files one by one equals adding all at once.
+    A work keeps the place and id of its first record, so adding files one by one equals adding all at once.
     """
     parts = [stored if stored is not None else tables[0][0].clear(), *(frame for frame, _ in tables)]
     everything = pl.concat(
@@ -73,8 +73,8 @@ def _keys(records: pl.DataFrame) -> pl.DataFrame:
         _PLACE,
         DOI,
         "id",
-        "volume",
         "first_page",
+        volume=pl.col("volume").str.extract(r"(\d+)"),
         name=title + " " + pl.col("date").dt.year().cast(pl.String),
         telling=title.str.len_chars() >= TELLING_TITLE,
         author=surname(pl.col("authors").list.first()),
@@ -100,13 +100,11 @@ def _agree(one: Record, other: Record) -> bool:
     def share(*names: str) -> bool:
         return all(one[name] and one[name] == other[name] for name in names)
 
-    if differ(DOI, "author"):
+    if differ(DOI, "author", "volume"):
         return False
     if one["telling"]:
         return True
-    return not differ("volume", "first_page") and (
-        share("author") or share("id") or share("source", "first_page")
-    )
+    return not differ("first_page") and (share("author") or share("id") or share("source", "first_page"))
 
 
 def _merged(first: Record, second: Record) -> tuple[Record, bool]:

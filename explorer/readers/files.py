@@ -1,6 +1,7 @@
 """From the paths that a user names to single files: folders are walked and archives unpacked."""
 
 import gzip
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -19,8 +20,8 @@ DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplem
 class Finder:
     """Unpacks into `scratch` under numbers, so that no name inside an archive ever becomes a path."""
 
-    def __init__(self, scratch: Path) -> None:
-        self._scratch, self._files, self._bytes = scratch, 0, 0
+    def __init__(self, scratch: Path, skipped: list[str]) -> None:
+        self._scratch, self._skipped, self._files, self._bytes = scratch, skipped, 0, 0
 
     def files(self, path: Path) -> Iterator[InputFile]:
         name = printable(path.absolute().name)
@@ -42,7 +43,12 @@ class Finder:
             members = self._zip_members(file) if file.extension == ".zip" else [self._gzip_member(file)]
         except DAMAGED as error:
             cause = "it needs a password" if "password" in str(error) else error
-            raise InputError(f"{file.name} cannot be unpacked: {cause}.") from None
+            self._skipped.append(f"{file.name} cannot be unpacked: {cause}.")
+            return
+        except OSError as error:
+            raise InputError(
+                f"{file.name} cannot be unpacked into {self._scratch.parent}: {error.strerror or error}."
+            ) from None
         for member in members:
             yield from self._unpacked(member, depth + 1)
 
@@ -55,7 +61,7 @@ class Finder:
             entries = [
                 e
                 for e in archive.infolist()
-                if not e.is_dir() and not any(map(is_litter, e.filename.split("/")))
+                if not e.is_dir() and not any(map(is_litter, re.split(r"[/\\]", e.filename)))
             ]
             self._check(file, sum(entry.file_size for entry in entries))
             if self._files + len(entries) > limits.UNPACKED_FILES:

@@ -43,8 +43,8 @@ BY_START = {
     "PubMed": r"\s*PMID- ?\d+\s*\n",
     "RIS": r"(.*\n){0,10}?TY {1,2}- ?\w+\s*\n[A-Z][A-Z0-9] {1,2}-",
     "BibTeX": r"(%.*\n|\s*\n)*(.*\n){0,3}?@\w+ ?\{[^\n]*,\s*[\w-]+\s*=",
-    "feed": r"(?s)\s*(<[?!][^>]*>\s*)*<(rss|feed|rdf:RDF)\b",
     "HTML": r"(?i)\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b",
+    "feed": r"(?s)\s*(<[?!].*?)?<(rss|feed|rdf:RDF)\b",
     "JSON": r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:',
 }
 START_CHARACTERS = 2**20
@@ -76,7 +76,7 @@ def format_of(file: InputFile, chosen: ColumnMap) -> str:
 
 def _text_format(file: InputFile, named: str | None, chosen: ColumnMap) -> str:
     from explorer.readers.decoding import read_text
-    from explorer.readers.delimited import find_layout
+    from explorer.readers.delimited import holds_table
 
     try:
         start = read_text(file.path, 2**14)
@@ -99,16 +99,7 @@ def _text_format(file: InputFile, named: str | None, chosen: ColumnMap) -> str:
         )
     if named not in (None, "text", "Excel"):
         return named or ""
-    layout = find_layout(start, chosen)
-    labels = layout.header.known > 1 or databases.database_of(layout.header.names)
-    tabular = layout.separator == "\t" and len(layout.header.names) > 1 and start.count("\n") > 2
-    return (
-        "CSV"
-        if (labels and (layout.regular > 0.5 or tabular))
-        or (tabular and layout.header.known and layout.regular > 0.9)
-        or named == "Excel"
-        else "text"
-    )
+    return "CSV" if named == "Excel" or holds_table(start, chosen) else "text"
 
 
 def _unknown(file: InputFile) -> InputError:

@@ -1,6 +1,7 @@
 """Tables that have typed columns already: Parquet files and DataFrames."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import polars as pl
@@ -11,15 +12,18 @@ from explorer.readers.table import FIRST_BATCH_ROWS, ROW, InputFile, Table, batc
 
 
 def read_parquet(file: InputFile) -> Table:
+    from pyarrow.parquet import ParquetFile  # unlike polars, it reads a part of a row group at a time
+
     def batches(_: FileReport) -> Iterator[pl.DataFrame]:
-        scan = pl.scan_parquet(file.path, glob=False, hive_partitioning=False)
-        sample = scan.head(FIRST_BATCH_ROWS).collect()
-        yield _numbered(sample, 0)
-        done = sample.height
-        # One slice at a time: a streaming query would read ahead of the slower work that follows.
-        while (batch := scan.slice(done, batch_rows(sample)).collect()).height:
-            yield _numbered(batch, done)
-            done += batch.height
+        with file.path.open("rb") as stream:
+            parts = ParquetFile(stream, buffer_size=2**20, pre_buffer=False).iter_batches(
+                FIRST_BATCH_ROWS, use_threads=False
+            )
+            done, count = 0, 1
+            while taken := list(islice(parts, count)):
+                batch = _numbered(pl.DataFrame(pl.from_arrow(taken)), done)
+                done, count = done + batch.height, max(1, batch_rows(batch) // FIRST_BATCH_ROWS)
+                yield batch
 
     return Table(file.name, "Parquet", batches)
 

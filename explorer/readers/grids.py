@@ -34,7 +34,9 @@ def find_header(rows: Sequence[Sequence[str]], chosen: ColumnMap) -> Header:
     known = [known_count(cells, chosen) for cells in filled[:HEADER_WITHIN]]
     full = [place for place, cells in enumerate(filled) if len(cells) > usual / 2]
     place = next((place for place in full[:HEADER_WITHIN] if len(filled[place]) >= usual - 1), full[0])
-    labelled = [p for p, count in enumerate(known) if count and _are_labels(filled[p])]
+    labelled = [
+        p for p, count in enumerate(known) if count > 1 or (count and (p == place or _are_labels(filled[p])))
+    ]
     best = max(labelled, key=lambda p: (known[p], p in full, -p), default=None)
     if best is not None and (known[best] > 1 or (best <= place and (best in full or not any(filled[:best])))):
         place = best

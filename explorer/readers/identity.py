@@ -93,13 +93,19 @@ def _pairs(ids: pl.Series, contents: pl.Series) -> pl.Series:
 
 
 def _hashes(documents: pl.DataFrame) -> pl.DataFrame:
-    """Of each document's `content`, and of its whole `row`. An edge list may add links, so they do not count."""
-    content = pl.struct("title", "text", "date", "source", "url", pl.col("authors").list.join(";")).hash()
-    own = [name for name in documents.columns if name not in (*FIELDS, ROW)]
-    # An empty cell counts as little as a missing column, and the order of columns not at all.
-    cells = [
-        pl.when(pl.col(name).is_not_null()).then(pl.col(name).hash(hash(name) % 2**63)).fill_null(0)
-        for name in own
-    ]
-    hashes = documents.select(content=content, cells=pl.sum_horizontal(pl.lit(0, pl.UInt64), *cells))
-    return hashes.select("content", row=pl.col("content") ^ pl.col("cells"))
+    """Of each document's `content` and of its whole `row`, but not of links, which an edge list may add."""
+
+    def mixed(cells: dict[str, pl.Expr]) -> pl.Expr:
+        """An empty cell counts as little as a missing column, and the order of columns not at all."""
+        hashes = (
+            pl.when(cell.is_not_null()).then(cell.hash() * (hash(name) % 2**63 | 1))
+            for name, cell in cells.items()
+        )
+        return pl.sum_horizontal(pl.repeat(0, pl.len(), dtype=pl.UInt64), *hashes)
+
+    content = {name: pl.col(name) for name in ("title", "text", "source", "url")}
+    content |= {"date": pl.col("date").to_physical(), "authors": pl.col("authors").list.join(";")}
+    own = {name: pl.col(name) for name in documents.columns if name not in (*FIELDS, ROW)}
+    return documents.select(content=mixed(content), own=mixed(own)).select(
+        "content", row=pl.col("content") ^ pl.col("own")
+    )

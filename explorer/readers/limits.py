@@ -1,4 +1,4 @@
-"""How much input is accepted. Each limit lies well above real use, and is enforced before the work is done."""
+"""How much input is accepted. Each limit lies well above real use."""
 
 from explorer.errors import InputError
 

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-KEPT = ("id", "doi", "publication_date", "publication_year", "type", "language", "cited_by_count", "abstract")
+KEPT = """id doi publication_date publication_year type language cited_by_count ids.pmid biblio.volume
+    biblio.first_page primary_location.source.display_name primary_location.landing_page_url
+    primary_topic.display_name""".split()
 
 
 def flat(record: dict[str, Any]) -> dict[str, Any]:
@@ -21,11 +23,9 @@ def flat(record: dict[str, Any]) -> dict[str, Any]:
     def each(key: str, path: str) -> str:
         return "|".join(filter(None, (at(item, path) for item in record.get(key) or [])))
 
-    paths = ("primary_location.source.display_name", "primary_location.landing_page_url", "ids.pmid")
-    paths += ("primary_topic.display_name", "biblio.volume", "biblio.first_page")
     words = record.get("abstract_inverted_index") or {}
     places = sorted((int(place), word) for word, places in words.items() for place in places)
-    return {path: at(record, path) for path in (*KEPT, *paths)} | {
+    return {path: at(record, path) for path in KEPT} | {
         "display_name": record.get("title") or record.get("display_name"),
         "abstract": " ".join(word for _, word in places) or record.get("abstract"),
         "authorships.author.display_name": each("authorships", "author.display_name"),

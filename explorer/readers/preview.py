@@ -36,7 +36,7 @@ def preview(
     day_first: bool | None = None,
     rows: int = 5,
 ) -> Preview:
-    """What an import with these options would make of `sources`. Files that cannot be read raise InputError."""
+    """What an import with these options would make of `sources`. An unreadable file is an InputError."""
     chosen, skipped = named(columns), list[str]()
     with opened([existing(source) for source in sources], chosen, skipped, MOST_FILES) as tables:
         free = [table for table in tables if not table.fixed]

@@ -25,7 +25,7 @@ META_NAMES = {
 
 
 def read_document(file: InputFile, format: str) -> Fields:
-    """A file's place is its id. Its name serves as the title, and may hold the date, if its content has none."""
+    """A file's place is its id. Its name gives the title, and perhaps the date, if its content does not."""
     found = {field: value for field, value in READERS[format](file).items() if value}
     if not found.get("text", "").strip() and "title" not in found:
         scanned = " It may be a scan: run text recognition (OCR) on it first." * (format == "PDF")

@@ -16,6 +16,7 @@ from explorer.readers.table import ROW, InputFile, Table, column_names, in_batch
 
 Record = dict[str, Any]
 _decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False).decode
+_PARTS_OF_A_RECORD = ("authors", "author", "authorships", "links", "references")
 _NO_RECORD = ("//", "#", "```")
 
 
@@ -126,7 +127,9 @@ def _wrapped(value: Any, depth: int) -> list[Record]:
         return value if value and all(isinstance(item, dict) for item in value) else []
     if not isinstance(value, dict) or depth > 2:
         return []
-    lists = [_wrapped(part, depth + 1) for key, part in value.items() if not known_count([key], {})]
+    lists = [
+        _wrapped(part, depth + 1) for key, part in value.items() if name_key(key) not in _PARTS_OF_A_RECORD
+    ]
     return max(lists, key=lambda records: sum(map(len, records)), default=[])
 
 

@@ -14,11 +14,16 @@ from explorer.readers.table import InputFile, Table
 
 def read_workbook(file: InputFile, chosen: ColumnMap) -> list[Table]:
     """The sheet that looks most like a table of documents, and every sheet with the same columns."""
-    with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+    with (
+        file.path.open("rb") as stream,
+        CalamineWorkbook.from_filelike(stream) as workbook,
+    ):
         sheets = {
             name: [
                 list(map(_text, row))
-                for row in workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                for row in workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
             ]
             for name in workbook.sheet_names
         }

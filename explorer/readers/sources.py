@@ -37,9 +37,9 @@ class _Loose:
 def opened(
     sources: Sequence[Source], chosen: ColumnMap, skipped: list[str], most_files: int | None = None
 ) -> Iterator[list[Table]]:
-    """The tables of all sources. A bad file is an error if the user named it, and `skipped` if it was found."""
+    """The tables of all sources. A bad file is an error if the user named it, and otherwise `skipped`."""
     with TemporaryDirectory(prefix="explorer-") as scratch:
-        finder, parts = Finder(Path(scratch)), list[Table | _Loose]()
+        finder, parts = Finder(Path(scratch), skipped), list[Table | _Loose]()
         for source in sources:
             if isinstance(source, Table):
                 parts.append(_with_columns(source, chosen))
@@ -47,9 +47,8 @@ def opened(
             before, files = len(skipped), list(islice(finder.files(source), most_files))
             found = [part for done in range(len(files)) for part in _parts(files, done, chosen, skipped)]
             if not found:
-                raise InputError(
-                    " ".join([f"{source} holds no file that can be read.", *skipped[before:][:3]])
-                )
+                causes = skipped[before : before + 3]
+                raise InputError(" ".join([f"{source} holds no file that can be read.", *causes]))
             parts += found
         tables: list[Table] = []
         for kind, run in groupby(

@@ -1,0 +1,218 @@
+import os
+import subprocess
+import sys
+from datetime import datetime
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import explorer
+from explorer.corpus.links import citations
+from explorer.errors import InputError
+from explorer.readers import table
+
+FIRST = "id,text\n1,harbour strike\n2,bus fares\n"
+MORE = "id,text\n" + "".join(f"n{number},flood aid for farm {number}\n" for number in range(3_000))
+# Imports with small shards, and runs the code in its first argument once some are written.
+INTERRUPTED = """
+import os, resource, signal, sys
+import explorer, explorer.corpus.store as store
+from explorer.progress import watching
+store.SHARD_BYTES = 5_000
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+def listen(stage, done, total):
+    if stage == "Reading documents" and 500 < done < 700:
+        exec(sys.argv[1])
+with watching(listen):
+    explorer.import_documents(sys.argv[2], into=sys.argv[3])
+"""
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("EXPLORER_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def folder(write, tmp_path):
+    explorer.import_documents(write("first.csv", FIRST), into=tmp_path / "corpus")
+    return tmp_path / "corpus"
+
+
+def stored(source, *columns, **options):
+    return explorer.load(source, **options).index.table.select(columns or ("id", "text")).rows()
+
+
+def words(source):
+    index = explorer.load(source).index
+    return index.forms.gather(index.tokens).to_list()
+
+
+def start(code, *arguments):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen([sys.executable, "-c", code, *arguments], text=True, **pipes)
+
+
+def test_the_cache_is_reused_but_never_stale(write):
+    path = write("folder/a.csv", FIRST)
+    fingerprint, times = explorer.load(path).index.fingerprint, path.stat()
+    assert explorer.load(str(path)).index.fingerprint == fingerprint
+    write("folder/a.csv", FIRST.replace("bus", "cab"))
+    os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert stored(path)[1] == ("2", "cab fares")
+    assert stored(path, columns={"id": ""})[1] == ("doc-2", "cab fares")
+    assert len(explorer.load(path.parent)) == 2
+    write("folder/b.txt", "a note")
+    assert len(explorer.load(path.parent)) == 3
+
+
+def test_a_thinned_out_cache_is_filled_again(write):
+    path = write("a.csv", FIRST)
+    next(explorer.load(path).index.folder.glob("data-*/tokens.bin")).unlink()
+    assert words(path) == ["harbour", "strike", "bus", "fares"]
+
+
+def test_opening_a_cached_file_imports_no_reader(write):
+    explorer.load(path := write("a.csv", FIRST))
+    modules = start(
+        "import sys, explorer; explorer.load(sys.argv[1]); print(*sys.modules)", path
+    ).communicate()[0]
+    assert "explorer.corpus.loading" in modules
+    assert not {"pandas", "chardet", "explorer.readers.sources"} & set(modules.split())
+
+
+def test_dataframes():
+    frame = pd.DataFrame(
+        {
+            "Text": ["a bus", "a tram"],
+            "year": [2019, None],
+            "authors": [["Ann"], "Bo"],
+            "source": pd.Categorical(["Post", None]),
+            0: [1, "x"],
+        },
+        index=pd.Index([7.0, None], name="id"),
+    )
+    assert stored(frame, "id", "date", "source", "authors", "0") == [
+        ("7", datetime(2019, 1, 1), "Post", ["Ann"], "1"),
+        ("doc-2", None, None, ["Bo"], "x"),
+    ]
+    frame.loc[7.0, "Text"] = "a cab"
+    assert stored(frame, "text")[0] == ("a cab",)
+    assert stored(pl.DataFrame({"text": ["a ferry"], "nested": [[{"a": 1}]]}), "nested") == [('[{"a": 1}]',)]
+
+
+def test_what_is_no_source(tmp_path):
+    for source, message in [
+        (tmp_path / "no.csv", "no file or folder"),
+        (7, "not a int"),
+        ([], "no documents"),
+        ("", "no file"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            explorer.load(source)
+
+
+def test_load_tells_of_dropped_rows_and_takes_a_word_list(write, caplog):
+    hiding = explorer.load(path := write("a.csv", FIRST + "3,\n")).index.words.hiding("harbour")
+    assert caplog.messages == ["a.csv: 1 dropped, no title and no text: row 4"]
+    assert explorer.load(path, words=write("words.txt", hiding.text)).index.term_ids("harbour") == [-1]
+
+
+def test_ids(write, folder):
+    second = write(
+        "b.csv", "id,text,links\n1,harbour strike,\n2,other fares,\n3,bus fares,\n2,third fares,\n"
+    )
+    report = explorer.import_documents(second, into=folder)
+    assert [id for id, _ in stored(folder)] == ["1", "2", "2~2", "3", "2~3"]
+    assert (report.read, report.kept, report.dropped, report.total) == (4, 3, 1, 5)
+    assert "same id and content: row 2" in str(report)
+    assert "another document has: rows 3, 5" in str(report)
+    assert explorer.import_documents(second, into=folder).kept == 0
+
+
+def test_links_stay_inside_their_file_when_two_files_share_ids(write):
+    files = [
+        write(f"{word}.csv", f"id,text,links\n1,{word} one,\n2,{word} two,1\n") for word in ("bus", "tram")
+    ]
+    assert [rows.tolist() for rows in citations(explorer.load(files).index)] == [[1, 3], [0, 2]]
+
+
+def test_rows_without_ids_append_as_in_one_import(write, tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "FIRST_BATCH_ROWS", 2)
+    first = write("a.csv", "text,group\n" + "Good morning,x\n" * 3)
+    second = write("b.csv", "group,text,more\n" + "x,Good morning,\n" * 4 + "y,Good morning,\n")
+    for file in (first, second, first, second):
+        explorer.import_documents(file, into=tmp_path / "steps")
+    expected = [(f"doc-{number}", group) for number, group in enumerate("xxxxy", 1)]
+    assert stored(tmp_path / "steps", "id", "group") == stored([first, second], "id", "group") == expected
+
+
+@pytest.mark.parametrize(
+    "edges", ["source,target\n2,1\n9,1\n", "# a comment\n2  1\n9 1\n", "cited;weight;citing\n1;5;2\n1;5;9\n"]
+)
+def test_edge_lists(write, folder, edges):
+    path = write("edges.txt", edges)
+    assert stored(folder, "links", links=path) == [([],), (["1"],)]
+    assert stored(folder, "links") == [([],), ([],)]
+    report = explorer.import_documents([], into=folder, links=path)
+    assert "1 of 2 links added" in str(report)
+    assert [rows.tolist() for rows in citations(explorer.load(folder).index)] == [[1], [0]]
+
+
+def test_an_edge_list_for_other_documents_is_refused(write, folder):
+    with pytest.raises(InputError, match="None of the citing ids in edges.csv, such as 'x'"):
+        explorer.load(folder, links=write("edges.csv", "x,y\n"))
+
+
+def test_a_corpus_inside_the_imported_folder_is_not_read(write, tmp_path):
+    write("notes/a.txt", "a note")
+    for _ in range(2):
+        report = explorer.import_documents(tmp_path / "notes", into=tmp_path / "notes" / "corpus")
+    assert (report.total, report.skipped) == (1, [])
+
+
+def test_a_corrupt_file_changes_nothing(write, folder):
+    good, lines = write("more.csv", MORE), '{"text": "late news"}\n' * 1_500
+    with pytest.raises(InputError, match="bad.jsonl, line 1501"):
+        explorer.import_documents([good, write("bad.jsonl", lines + '{"text": "cut')], into=folder)
+    assert words(folder) == ["harbour", "strike", "bus", "fares"]
+    assert explorer.import_documents([good, write("bad.jsonl", lines)], into=folder).total == 4_502
+
+
+@posix
+@pytest.mark.parametrize(
+    ("mishap", "message"),
+    [
+        ("os.kill(os.getpid(), signal.SIGKILL)", ""),
+        ("resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))", "Nothing was changed"),
+    ],
+    ids=["killed", "no room"],
+)
+def test_an_import_that_dies_changes_nothing_and_can_be_run_again(write, folder, tmp_path, mishap, message):
+    process = start(INTERRUPTED, mishap, more := write("more.csv", MORE), folder)
+    assert message in process.communicate()[1]
+    assert process.returncode == (1 if message else -9)
+    assert words(folder) == ["harbour", "strike", "bus", "fares"]
+    assert explorer.import_documents(more, into=folder).total == 3_002
+    assert words(folder) == words([tmp_path / "first.csv", more])
+
+
+@posix
+def test_racing_imports_both_count(write, folder, tmp_path):
+    more, last = (
+        write("more.csv", MORE),
+        write("last.csv", "id,text\nn0,flood aid for farm 0\nz,last words\n"),
+    )
+    first = start(INTERRUPTED, "print(flush=True); sys.stdin.read()", more, folder)
+    first.stdout.readline()
+    announcing = "import filelock; take = filelock.FileLock.acquire\n"
+    announcing += "filelock.FileLock.acquire = lambda *a, **k: print(flush=True) or take(*a, **k)\n"
+    second = start(announcing + INTERRUPTED, "", last, folder)
+    second.stdout.readline()
+    assert len(explorer.load(folder)) == 2
+    for process in (first, second):
+        assert (process.communicate()[1], process.returncode) == ("", 0)
+    assert words(folder) == words([tmp_path / "first.csv", more, last])
+    assert len(explorer.load(folder)) == 3_003
