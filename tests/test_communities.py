@@ -42,7 +42,7 @@ def cited(row):
 
 def members(result):
     return sorted(
-        (set(record["documents"]) for record in result.records()), key=lambda ids: int(min(ids)[1:])
+        (set(record["documents"]) for record in result.records()), key=lambda ids: int(min(ids).lstrip("d"))
     )
 
 
@@ -200,7 +200,7 @@ def test_empty_and_thin_results_say_why(papers, example, rules):
     assert absent.assignments()["community"] == [None] * 38
     assert "No selected document holds zeppelin" in absent.note
     assert "hold all the words" in communities(example, "stream schema", rules=rules).note
-    assert "each stands alone" in communities(papers, "survey", gamma=0, rules=rules).note
+    assert "each stands alone" in communities(example, "xml", gamma=0, rules=rules).note
     single = communities(papers, "waggle", ratio=0, rules=rules)
     assert [community.score for community in single] == [0]
     assert "one community" in single.note

@@ -14,7 +14,7 @@ from explorer.views import palette
 from explorer.views.cloud import Cloud
 from explorer.views.communities_detail import Detail, Statistics
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html, counted, reveal
+from explorer.views.part import Choice, Html, column, counted, reveal
 from explorer.views.ranking import Item, Ranking
 
 PAGE = 6
@@ -58,12 +58,11 @@ class CommunitiesPage(Page):
         )
         self.list = Ranking(self.show_community)
         self.clouds = [
-            Cloud(partial(self._open_word, slot), partial(self._open_cloud, slot), size=(330, 150)).add_class(
-                "ex-card"
-            )
+            Cloud(partial(self._open_word, slot), partial(self._open_cloud, slot), size=(330, 150))
             for slot in range(PAGE)
         ]
-        self.grid = widgets.Box(self.clouds, _dom_classes=("ex-cloud-grid", "ex-grow"))
+        cards = [column(cloud, classes="ex-card") for cloud in self.clouds]
+        self.grid = widgets.Box(cards, _dom_classes=("ex-cloud-grid", "ex-grow"))
         self.detail, self.statistics = Detail(self.session), Statistics(self.session)
         self.views = (self.grid, self.detail, self.statistics)
         self.arrange(
@@ -99,11 +98,12 @@ class CommunitiesPage(Page):
             for position, community in zip(range(LISTED), result, strict=False)
         )
         self.show_clouds(0)
+        self.session.open(result.evidence())
 
     def show_clouds(self, first: int) -> None:
         self.first, count = first, len(self.result)
         for position, cloud in enumerate(self.clouds, first):
-            reveal(cloud, position < count)
+            reveal(self.grid.children[position - first], position < count)
             if position < count:
                 self._fill(cloud, self.result[position])
         self.list.choose(None)
@@ -121,6 +121,7 @@ class CommunitiesPage(Page):
         self.session.open(self.result.evidence(self.result[position]))
 
     def show_statistics(self) -> None:
+        self.list.choose(None)
         self.statistics.show(self.result)
         self._switch(self.statistics)
 
@@ -148,15 +149,12 @@ class CommunitiesPage(Page):
 
     def _fill(self, cloud: Cloud, community: Community) -> None:
         words = community.words.rows(named=True)
-        top = community.words.sort("iscore", descending=True, maintain_order=True).head(5)
-        topics = "".join(
-            f"\n{word}: {score:,.0f}" for word, score in top.select("word", "iscore").iter_rows()
-        )
+        topics = "".join(f"\n{word['word']}: {word['iscore']:,.0f}" for word in words[:5])
         cloud.show(
             {word["word"]: word["weight"] for word in words},
             title=f"{community.id}. {community.label}",
             caption=counted(len(community.rows)),
-            tip=f"Top topics, by iScore{topics}\nCommunity score: {community.score:,.1f}",
+            tip=f"Top topics and their iScores{topics}\nCommunity score: {community.score:,.1f}",
             colour=palette.colour(community.id - 1),
             tips={
                 word[

@@ -13,7 +13,7 @@ from explorer.views.part import counted, row
 from explorer.views.ranking import Item, Ranking
 from explorer.views.session import Session
 
-DRAWN, LABELLED, LISTED = 100, 14, 30
+DRAWN, LABELLED, LISTED = 100, 10, 30
 
 
 def core(graph: nx.Graph, size: int) -> nx.Graph:
@@ -73,12 +73,13 @@ class Detail(widgets.Box):
         )
         for name, ranking in self.facets.items():
             found = result.facet(community, name)
-            values = sorted(found, reverse=True) if name == "years" else list(found)[:LISTED]
             most = max(map(len, found.values()), default=1)
-            ranking.show(
-                Item(value, str(value), str(len(found[value])), share=len(found[value]) / most)
-                for value in values
-            )
+            items = [
+                Item(value, str(value), f"{len(rows):,}", share=len(rows) / most)
+                for value, rows in found.items()
+            ]
+            span = f"{min(found)}–{max(found)}" if name == "years" and len(found) > 1 else name.capitalize()
+            ranking.show(items[:LISTED], title=span)
 
     def _open_nodes(self, *ids: str) -> None:
         nodes = [self.whole.nodes[node] for node in ids]

@@ -72,7 +72,7 @@ def communities(
     }
     selection = hashlib.sha256(np.packbits(corpus.mask).tobytes()).hexdigest()
     stored = corpus.index.cached(
-        f"communities 1 {selection} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
+        f"communities 4 {selection} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
     )
     return Communities(corpus, parsed, {"query": query, **settings}, stored)
 

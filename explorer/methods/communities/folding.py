@@ -33,7 +33,11 @@ def fold(ties: csr_array, held: csr_array, *, resolution: float) -> np.ndarray:
     for _ in range(ROUNDS):
         parts = _moved(_inside(ties, labels), np.arange(len(labels)), room)
         labels = _moved(ties, _unite(ties, parts, room), room)
-    return connected_components(_inside(ties, labels), directed=False)[1]
+    # Whoever is left alone follows its strongest tie.
+    inside = _inside(ties, labels)
+    alone = np.flatnonzero((np.diff(inside.indptr) == 0) & (strengths > 0))
+    following = incidence(alone, ties.argmax(axis=1)[alone], ties.shape)
+    return connected_components(inside + following, directed=False)[1]
 
 
 def _unite(ties: csr_array, labels: np.ndarray, room: np.ndarray) -> np.ndarray:

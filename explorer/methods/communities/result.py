@@ -31,7 +31,7 @@ class Community:
     rows: np.ndarray
     degrees: np.ndarray  # each document's neighbours inside the community
     match_count: int
-    words: pl.DataFrame  # word, weight (its size in the cloud), iscore (here), total (in all), documents
+    words: pl.DataFrame  # word, weight (its size in the cloud), iscore (here), total (in all)
 
     @property
     def matches(self) -> np.ndarray:
@@ -144,7 +144,11 @@ class Communities(Result):
         found = self._facets[name].filter(community=community.id)
         return {value: np.array(rows) for value, rows in found.select("value", "rows").iter_rows()}
 
-    def evidence(self, community: Community) -> Evidence:
+    def evidence(self, community: Community | None = None) -> Evidence:
+        """A community's documents, central ones first. Without a community, all the matches."""
+        if community is None:
+            rows = self._members.filter(role="match")["row"].unique(maintain_order=True)
+            return self.rows_evidence(f"Matches of {self.query.reading}", np.concatenate([rows, self.lone]))
         words = (*self.query.words, *community.words["word"].head(LABEL_WORDS))
         return Evidence(f"Community {community.id}: {community.label}", community.rows, words)
 

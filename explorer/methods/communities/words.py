@@ -1,10 +1,12 @@
 """The words of communities: their influence (equation 3), what sets each community apart, and the ranking."""
 
+from itertools import chain
+
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from explorer.arrays import best, owners
+from explorer.arrays import offsets, owners, ranges
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
 from explorer.corpus.phrases import phrases
@@ -14,6 +16,8 @@ from explorer.methods.communities.vectors import LEAST_LIKENESS, rarity, stronge
 
 CLOUD_WORDS = 40
 CHART_WORDS = 20
+TOPIC_WORDS = 10
+TOPIC_SHARE = 0.05  # of a word's influence that must lie in a cloud for it to be a topic there
 CONNECTOR_SAY = 0.2  # what a connector's words count for in a cloud, beside a match's
 DOUBT = 6  # unrelated documents imagined in each community, since a few agree too easily
 # How well a word names a subject.
@@ -28,23 +32,28 @@ PHRASE_NAMING = 1.5
 
 
 def vocabulary(index: Index) -> Values:
-    """For each term, the documents that hold it. For each word or phrase: how present it is, and how well it names."""
+    """How many documents hold each term; each word's or phrase's terms, presence and worth as a name."""
 
     def build() -> Values:
         units = phrases(index)
         forms = np.flatnonzero(index.form_terms >= 0)
         terms, uses = index.form_terms[forms], index.form_counts["total"][forms] + 1e-6
         worth = class_shares(index)[forms] @ np.array([NAMING[kind] for kind in WordClass])
-        naming = np.full(len(units.labels), PHRASE_NAMING)
-        naming[: len(index.terms)] = np.bincount(terms, uses * worth) / np.bincount(terms, uses)
+        naming = np.bincount(terms, uses * worth) / np.bincount(terms, uses)
+        parts = [units.terms_of(unit) for unit in range(len(naming), len(units.labels))]
+        # A phrase names well if it ends in a noun and does not open with a verb.
+        ends = [naming[run[-1]] * min(1, 2 * naming[run[0]]) if run else 1 for run in parts]
+        naming = np.concatenate([naming, PHRASE_NAMING * np.array(ends)])
         return {
+            "term_starts": offsets(np.array([1] * len(index.terms) + list(map(len, parts)), np.int64)),
+            "terms": np.fromiter(chain(range(len(index.terms)), *parts), np.int32),
             "holders": np.bincount(index.term_counts.indices, minlength=len(index.terms)),
             "presence": np.bincount(units.counts.indices, _present(units.counts.data), len(naming))
             / index.size,
             "naming": naming,
         }
 
-    return index.cached("community vocabulary 1", build)
+    return index.cached("community vocabulary 3", build)
 
 
 def text_vectors(index: Index, rows: np.ndarray, asked: np.ndarray) -> csr_array:
@@ -109,39 +118,60 @@ def distinctive(index: Index, matches: csr_array, nodes: csr_array, counts: csr_
     holders = entries(say @ counts.sign(), community, word)
     shared = np.maximum(1 - 1 / holders, 0.1) ** 1.5
     weights = here * shared * np.maximum(np.log(here / expected), 0.1) ** 1.5 * known["naming"][word]
-    return csr_array((weights, (community, word)), shape=used.shape)
+    return _without_echoes(index, csr_array((weights, (community, word)), shape=used.shape))
+
+
+def _without_echoes(index: Index, weights: csr_array) -> csr_array:
+    """Halve a word for each heavier one in its cloud that holds it or is part of it: Merkel, Angela Merkel."""
+    starts, kept = strongest(weights.indptr, weights.data, 2 * CLOUD_WORDS)
+    community, word, known = owners(starts), weights.indices[kept], vocabulary(index)
+    firsts, lasts = known["term_starts"][word], known["term_starts"][word + 1]
+    lengths = lasts - firsts
+    entry = owners(offsets(lengths))
+    keys = community[entry].astype(np.int64) * len(index.terms) + known["terms"][ranges(firsts, lasts)]
+    distinct, columns = np.unique(keys, return_inverse=True)
+    parts = incidence(entry, columns, (len(word), len(distinct)))
+    shared = (parts @ parts.T).tocoo()
+    is_echo = (shared.col < shared.row) & (
+        shared.data == np.minimum(lengths[shared.row], lengths[shared.col])
+    )
+    echoes = np.bincount(shared.row[is_echo], minlength=len(word))
+    return csr_array((weights.data[kept] * 0.5**echoes, (community, word)), shape=weights.shape)
 
 
 def word_tables(index: Index, weights: csr_array, iscores: csr_array, holders: csr_array) -> Values:
-    """Each community's cloud, and the words with most influence over all communities and in a single one."""
+    """Each community's cloud, and the topics with most influence over all communities and in a single one."""
     labels, totals = phrases(index).labels, iscores.sum(axis=0)
     weights.sort_indices()
     starts, kept = strongest(weights.indptr, weights.data, CLOUD_WORDS)
     community, word = owners(starts), weights.indices[kept]
-    naming = vocabulary(index)["naming"]
-    popular = best(totals * (naming > NAMING[WordClass.ADJECTIVE]), CHART_WORDS)
-    peaks = iscores.tocoo()
-    hot = pl.DataFrame({"unit": peaks.col, "iscore": peaks.data, "community": peaks.row + 1})
-    hot = hot.filter(naming[peaks.col] > NAMING[WordClass.ADJECTIVE]).sort(
-        "iscore", "unit", "community", descending=[True, False, False]
+    clouds = pl.DataFrame(
+        {
+            "word": labels.gather(word),
+            "weight": weights.data[kept].astype(float),
+            "iscore": entries(iscores, community, word),
+            "total": totals[word],
+        }
     )
-    hot = hot.unique("unit", keep="first", maintain_order=True).head(CHART_WORDS)
+    # Only the largest words of clouds are topics, or both charts would read "data, method".
     spread = np.bincount(holders.indices, minlength=len(labels))
+    topics = clouds.with_columns(community=community + 1, communities=spread[word]).filter(
+        np.arange(len(word)) - starts[community] < TOPIC_WORDS,
+        pl.col("iscore") > 0,
+        pl.col("iscore") >= TOPIC_SHARE * pl.col("total"),
+    )
+
+    def highest(score: str, beside: str) -> pl.DataFrame:
+        ranked = topics.sort(score, descending=True, maintain_order=True).unique(
+            "word", keep="first", maintain_order=True
+        )
+        return ranked.head(CHART_WORDS).select("word", pl.col(score).alias("iscore"), beside)
+
     return {
         "word_starts": starts,
-        "words": pl.DataFrame(
-            {
-                "word": labels.gather(word),
-                "weight": weights.data[kept].astype(float),
-                "iscore": entries(iscores, community, word),
-                "total": totals[word],
-                "documents": entries(holders, community, word).astype(np.int64),
-            }
-        ),
-        "popular": pl.DataFrame(
-            {"word": labels.gather(popular), "iscore": totals[popular], "communities": spread[popular]}
-        ),
-        "hot": hot.select(word=labels.gather(hot["unit"]), iscore="iscore", community="community"),
+        "words": clouds,
+        "popular": highest("total", "communities"),
+        "hot": highest("iscore", "community"),
     }
 
 
