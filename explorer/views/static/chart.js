@@ -11,7 +11,7 @@ function library(model) {
 }
 
 function render({ model, el }) {
-  showErrors(model);
+  prepare(model, el);
   const plot = el.appendChild(document.createElement("div"));
   let Plotly, listening, pointed = -1;
   const report = (trace, point) => model.send({ trace, point, drawing: model.get("drawing").number });

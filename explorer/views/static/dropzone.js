@@ -1,6 +1,6 @@
 // Offers the names and sizes of chosen files, then sends each piece that Python asks for.
 function render({ model, el }) {
-  showErrors(model);
+  prepare(model, el);
   el.innerHTML = `<label><input type="file" multiple><b>Choose files</b> or drop them here<small></small></label>`;
   const input = el.querySelector("input");
   el.querySelector("small").textContent = model.get("hint");

@@ -1,5 +1,5 @@
-function render({ model }) {
-  showErrors(model);
+function render({ model, el }) {
+  prepare(model, el);
   const closeMenus = (event) =>
     document.querySelectorAll("details.ex-menu[open]").forEach((menu) => (menu.open = menu.contains(event.target)));
   document.addEventListener("pointerdown", closeMenus);

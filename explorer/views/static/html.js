@@ -1,5 +1,5 @@
 function render({ model, el }) {
-  showErrors(model);
+  prepare(model, el);
   const keyed = (event) => event.target.closest("[data-key]");
   const isField = (target) => target.matches("input:not([type=checkbox]), select, textarea");
 

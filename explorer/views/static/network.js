@@ -1,7 +1,7 @@
 // ipycytoscape makes a widget of every node and edge, which takes seconds for a few hundred.
 // This hands its canvas the whole graph in one message, and keeps it fitted.
 function render({ model, el }) {
-  showErrors(model);
+  prepare(model, el);
   let canvas, cy, timer;
   const resized = new ResizeObserver(() => fit());
 
