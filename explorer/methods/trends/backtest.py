@@ -28,7 +28,7 @@ _CHANCE_BANDS = (0, 0.05, 0.1, 0.2, 0.4, 1)
 
 
 class Backtest:
-    KEPT = ("waiting", "scores", "events")
+    KEPT = ("waiting", "scores", "shown", "events")
 
     def __init__(self, horizon: int) -> None:
         self.horizon, each = horizon, len(METHODS)
@@ -43,6 +43,7 @@ class Backtest:
         self.scores = Diary(
             hits=(np.int32, each), precision=(np.float32, each), positives=np.int32, pool=np.int32
         )
+        self.shown = Diary(odds=np.float32, chance=np.float32, came_true=bool)
         self.events = Diary(
             in_pool=bool, lead=(np.int32, each)
         )  # how long before it each method first named it
@@ -72,6 +73,10 @@ class Backtest:
         self.waiting.forget_before(issued + 1)
         if len(pool):
             came_true = pool["reached"] >= 1
+            shown = pool["picked"][:, 0]
+            self.shown.write(
+                issued, odds=pool["odds"][shown], chance=pool["scores"][shown, 0], came_true=came_true[shown]
+            )
             self.scores.write(
                 issued,
                 hits=[pool["picked"][came_true].sum(axis=0)],

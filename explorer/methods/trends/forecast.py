@@ -14,7 +14,6 @@ _HIDDEN = 48
 _BATCH, _STEPS, _RATE = 256, 16, 3e-3
 _SHRINKAGE = 20.0
 _MOST_EXAMPLES = 40_000
-_MOST_OUTCOMES = 3000
 # Row 0 of the weights is the full forecast, row 1 the one that does not see trust.
 _SEEN = np.ones((2, 1, SIGNALS), np.float32)
 _SEEN[1, :, -TRUST_SIGNALS:] = 0
@@ -22,7 +21,7 @@ _CUTS = np.cumsum([SIGNALS * _HIDDEN, _HIDDEN, SIGNALS, _HIDDEN, len(_LEVELS)])
 
 
 class Forecast:
-    KEPT = ("weights", "smoothed", "moments", "steps", "scale", "examples", "outcomes", "calibration")
+    KEPT = ("weights", "smoothed", "moments", "steps", "scale", "examples", "calibration")
 
     def __init__(self) -> None:
         self.weights = np.zeros((2, _CUTS[-1]), np.float32)
@@ -32,7 +31,6 @@ class Forecast:
         self.steps = np.zeros(1, np.int64)
         self.scale = np.array([[0], [1]], np.float32).repeat(SIGNALS, axis=1)
         self.examples = Diary(signals=(np.float32, SIGNALS), reached=np.float32, weight=np.float32)
-        self.outcomes = Diary(odds=np.float32, came_true=bool)
         self.calibration = np.array([1.0, 0.0])
 
     def odds(self, signals: np.ndarray) -> np.ndarray:
@@ -59,11 +57,8 @@ class Forecast:
             self._step(examples[random.integers(len(examples), size=_BATCH)], _SHRINKAGE / len(examples))
         self.smoothed += 0.2 * (self.weights - self.smoothed)
 
-    def calibrate(self, cycle: int, odds: np.ndarray, came_true: np.ndarray) -> None:
-        """One Newton step of Platt's scaling, on how the predictions that were shown turned out."""
-        self.outcomes.write(cycle, odds=odds, came_true=came_true)
-        self.outcomes.keep_newest(_MOST_OUTCOMES)
-        known = self.outcomes.rows
+    def calibrate(self, known: np.ndarray) -> None:
+        """One Newton step of Platt's scaling, on the `odds` that were shown and whether each `came_true`."""
         inputs, chances = np.array([known["odds"], np.ones(len(known))]), self.chance(known["odds"])
         prior = np.diag([10.0, 1.0])
         slope = inputs @ (known["came_true"] - chances) - prior @ (self.calibration - [1, 0])

@@ -12,6 +12,7 @@ from explorer.methods.trends.window import Window
 
 _MOST_USED = 50
 _LONG_RUN = 0.99
+_ENOUGH_AUTHORS, _MOST_REPEATS = 60, 4
 
 
 @dataclass(frozen=True)
@@ -38,77 +39,111 @@ class Standing:
 
 
 class History:
-    KEPT = ("counts", "volumes", "bursts", "level", "breakouts")
+    KEPT = ("counts", "volumes", "bars", "bursts", "level", "breakouts")
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+        self.settings, self.depth = settings, settings.window + settings.past
         self.counts = Diary(key=KEY, counts=(np.int32, 3))
-        self.volumes = Diary(counts=(np.int32, 3))
-        self.bursts = Diary(key=KEY, support=np.int32, is_hot=bool, is_new=bool, is_concept=bool)
+        self.volumes = Diary(counts=(np.int32, 4))
+        self.bars = Diary(floor=np.int32, factor=np.float64, repeats=np.int32)
+        self.bursts = Diary(key=KEY, support=np.int32, is_hot=bool, is_new=bool)
         self.level = Tally(0.01)  # authors per window, in the long run
         self.breakouts = Tally(0.01)
 
+    def repeats(self) -> int:
+        """How often an author may count for a phrase: more than once only among a few who each write a lot.
+
+        A dozen outlets all mention any big story now and then, so their number alone could never break out.
+        """
+        active, posts = self.volumes.rows["counts"][:, :2].sum(axis=0) + 1
+        windows = np.count_nonzero(self.volumes.rows["counts"][:, 0])
+        return int(np.clip(round(min(_ENOUGH_AUTHORS * windows, posts / 2) / active), 1, _MOST_REPEATS))
+
     def advance(self, window: Window) -> Standing:
         settings, cycle = self.settings, window.cycle
-        depth = settings.window + settings.past
-        self.counts.write(cycle, key=window.keys, counts=np.column_stack([window.support, *window.count(1)]))
-        self.volumes.write(cycle, counts=[(*window.active(settings.window), window.active(1)[1])])
-        self.counts.forget_before(cycle - depth + 1)
-        volumes, recent = np.zeros((depth, 3)), self.volumes.between(cycle - depth + 1, cycle)
-        volumes[cycle - recent["cycle"]] = recent["counts"]
-        active, window_posts, totals = volumes.T
-        floor = settings.min_authors or max(
-            3, round(1.2 * math.sqrt(active.sum() / max(1, (active > 0).sum())))
-        )
-
-        phrases = np.flatnonzero(window.support >= max(2, round(floor / 8)))
-        keys = window.keys[phrases]
-        counts = np.zeros((3, depth, len(keys)), np.float32)
-        for age in range(depth):
-            page = self.counts[cycle - age]
-            _copy_matches(page["key"], page["counts"], keys, counts, age)
-        support = counts[0]
-        usual = support[settings.window :].mean(axis=0)
-        if settings.season:
-            usual = np.maximum(usual, support[settings.season :: settings.season].mean(axis=0))
-        is_concept = window.are_concepts(phrases)
+        active, window_posts, totals, words = self._note_volumes(window)
+        usually_active = active.sum() / max(1, np.count_nonzero(active))
+        floor = settings.min_authors or max(2 * window.repeats + 1, round(1.2 * math.sqrt(usually_active)))
+        phrases = np.flatnonzero(window.authors >= max(2, round(floor / 8)))
+        keys, is_concept = window.keys[phrases], window.are_concepts(phrases)
+        support, authors, posts = self._note_counts(window, keys)
+        past_posts = window_posts[settings.window :].mean()
         if settings.hot == "frequent":
             top = np.sort(support[0, is_concept])[::-1][:_MOST_USED]
-            bar = np.full(len(keys), top[-1] if len(top) == _MOST_USED else 2.0)
-            burst = is_hot = is_concept & (support[0] >= bar)
+            floor, factor = int(top[-1]) if len(top) == _MOST_USED else 2, 0.0
         else:
-            # With no past to compare with, the crowding is huge and nothing is hot.
-            crowding = max(1, window_posts[0] / max(window_posts[settings.window :].mean(), 1e-3))
-            bar = np.maximum(floor, settings.rise * (usual + 1) * crowding)
-            burst = support[0] >= bar
-            bar = np.ceil(np.maximum(bar, 2 * self._peak_a_year_ago(cycle, keys)))
-            is_hot = support[0] >= bar
+            # With no past to compare with, the factor is huge and nothing is hot.
+            wordier = words[0] / max(1.25 * words[settings.window :].mean(), 1e-3)
+            factor = settings.rise * max(1, window_posts[0] / max(past_posts, 1e-3), wordier)
+        self.bars.write(cycle, floor=[floor], factor=factor, repeats=window.repeats)
+        usual, unseasonal, bar = self.bar(cycle, keys, support)
+        is_hot, burst = support[0] >= bar, support[0] >= unseasonal
 
         earlier = self.bursts.between(cycle - settings.quiet, cycle - 1)
         earlier = earlier[earlier["is_hot"]]
-        is_new = is_hot & ~np.isin(keys, earlier["key"]) & (window_posts[settings.window :].any())
-        resting = is_hot | np.isin(keys, earlier["key"][earlier["cycle"] > cycle - settings.quiet])
+        last_hot = np.full(len(keys) + 1, cycle - settings.quiet - 1)
+        np.maximum.at(last_hot, find(keys, earlier["key"]), earlier["cycle"])
+        is_new = is_hot & (last_hot[:-1] < cycle - settings.quiet) & (past_posts > 0)
+        in_pool = is_concept & ~is_hot & (last_hot[:-1] <= cycle - settings.quiet)
         self.bursts.write(
-            cycle, key=keys[burst], support=support[0, burst],
-            is_hot=is_hot[burst], is_new=is_new[burst], is_concept=is_concept[burst],
-        )  # fmt: skip
+            cycle, key=keys[burst], support=support[0, burst], is_hot=is_hot[burst], is_new=is_new[burst]
+        )
         self.level.fade(_LONG_RUN)
         self.level.add(keys, (1 - _LONG_RUN) * support[0])
         self.breakouts.fade(_LONG_RUN)
         self.breakouts.add(keys[is_new], 1)
         return Standing(
-            phrases, keys, support, counts[1], counts[2], totals, usual, bar, floor,
-            is_concept, is_hot, is_new, is_concept & ~resting,
-        )  # fmt: skip
+            phrases,
+            keys,
+            support,
+            authors,
+            posts,
+            totals,
+            usual,
+            bar,
+            floor,
+            is_concept,
+            is_hot,
+            is_new,
+            in_pool,
+        )
 
-    def _peak_a_year_ago(self, cycle: int, keys: np.ndarray) -> np.ndarray:
-        peaks, year = np.zeros(len(keys)), self.settings.year
-        if year:
-            slack = round(year / 40)
-            then = self.bursts.between(cycle - year - slack, cycle - year + slack)
-            places = find(keys, then["key"])
-            np.maximum.at(peaks, places[places >= 0], then["support"][places >= 0])
-        return peaks
+    def bar(self, cycle: int, keys: np.ndarray, support: np.ndarray) -> tuple[np.ndarray, ...]:
+        """For phrases with this support, newest first: the usual level, the bar without last year's peak, and with."""
+        settings, [(_, floor, factor, _)] = self.settings, self.bars[cycle].tolist()
+        usual = support[settings.window :].mean(axis=0)
+        if settings.season:
+            first = math.ceil(settings.window / settings.season) * settings.season
+            usual = np.maximum(usual, support[first :: settings.season].mean(axis=0))
+        bar, peaks = np.ceil(np.maximum(floor, factor * (usual + 1))), np.zeros(len(keys) + 1)
+        if settings.year and factor:
+            slack = round(settings.year / 40)
+            then = self.bursts.between(cycle - settings.year - slack, cycle - settings.year + slack)
+            np.maximum.at(peaks, find(keys, then["key"]), then["support"])
+        return usual, bar, np.maximum(bar, 2 * peaks[:-1])
+
+    def _note_volumes(self, window: Window) -> np.ndarray:
+        """By cycle, newest first: the window's authors and posts, the cycle's posts, and the window's tokens."""
+        cycle = window.cycle
+        self.volumes.write(
+            cycle,
+            counts=[(*window.active(self.settings.window), window.active(1)[1], len(window.text.forms))],
+        )
+        self.volumes.forget_before(cycle - self.depth + 1)
+        volumes, recent = np.zeros((self.depth, 4)), self.volumes.rows
+        volumes[cycle - recent["cycle"]] = recent["counts"]
+        return volumes.T
+
+    def _note_counts(self, window: Window, keys: np.ndarray) -> np.ndarray:
+        """Remember the counts of all the window's phrases, and look up the past of these."""
+        self.counts.write(
+            window.cycle, key=window.keys, counts=np.column_stack([window.support, *window.count(1)[:2]])
+        )
+        self.counts.forget_before(window.cycle - self.depth + 1)
+        counts = np.zeros((3, self.depth, len(keys)), np.float32)
+        for cycle, page in self.counts.pages.items():
+            _copy_matches(page["key"], page["counts"], keys, counts, window.cycle - cycle)
+        return counts
 
 
 @njit(cache=True, nogil=True)

@@ -49,7 +49,10 @@ class Leaders:
         which, authors = window.signers(held.indices[early])
         phrases, posts = phrases[early][which], window.posts[held.indices[early][which]]
         pairs, firsts = np.unique(pair(self.domains.numbers(keys)[phrases], authors), return_index=True)
-        self.leads.write(cycle, key=keys[phrases], author=authors, row=self.stream.rows[posts])
+        by_time = np.argsort(posts, kind="stable")
+        self.leads.write(
+            cycle, key=keys[phrases[by_time]], author=authors[by_time], row=self.stream.rows[posts[by_time]]
+        )
         size = max(self.tallies.shape[1], window.signers(np.arange(len(is_old)))[1].max(initial=-1) + 1)
         written = np.bincount(window.signers(np.flatnonzero(is_old))[1], minlength=size)
         faded = np.zeros((2, size))

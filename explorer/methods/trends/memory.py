@@ -55,7 +55,7 @@ class Diary:
         return self.pages.get(cycle, np.empty(0, self.dtype))
 
     def between(self, first: int, last: int) -> np.ndarray:
-        return self._joined([self.pages[cycle] for cycle in range(first, last + 1) if cycle in self.pages])
+        return self._joined([rows for cycle, rows in self.pages.items() if first <= cycle <= last])
 
     def forget_before(self, first: int) -> None:
         self.pages = {cycle: rows for cycle, rows in self.pages.items() if cycle >= first}
@@ -68,7 +68,7 @@ class Diary:
 
     @property
     def rows(self) -> np.ndarray:
-        return self._joined([self.pages[cycle] for cycle in sorted(self.pages)])
+        return self._joined(list(self.pages.values()))
 
     @rows.setter
     def rows(self, rows: np.ndarray) -> None:

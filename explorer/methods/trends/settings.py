@@ -35,6 +35,7 @@ class Settings:
     rise: float
     season: int = 0  # the length of a habit, such as a week of days
     year: int = 0
+    lesson: int = 800  # words put to the tagger each time the posts double
     min_authors: int | None = None
     hot: str = "breakout"
     domains: str = "kmeans"
@@ -42,8 +43,8 @@ class Settings:
 
 
 DEFAULTS = {
-    "hour": Settings("hour", window=3, past=72, horizon=6, quiet=12, rise=4, season=24),
-    "day": Settings("day", window=3, past=28, horizon=5, quiet=10, rise=4, season=7, year=365),
+    "hour": Settings("hour", window=3, past=72, horizon=6, quiet=12, rise=4, season=24, lesson=300),
+    "day": Settings("day", window=3, past=28, horizon=5, quiet=10, rise=4, season=7, year=365, lesson=300),
     "week": Settings("week", window=2, past=12, horizon=4, quiet=6, rise=4, year=52),
     "month": Settings("month", window=2, past=12, horizon=3, quiet=6, rise=3, year=12),
     "year": Settings("year", window=2, past=6, horizon=3, quiet=5, rise=2),

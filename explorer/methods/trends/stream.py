@@ -1,5 +1,6 @@
 """The selected documents as a stream of posts, and the phrases in any stretch of it."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import polars as pl
 
 from explorer.arrays import offsets, owners, ranges
 from explorer.corpus.corpus import Corpus
+from explorer.corpus.periods import Day, day_range
 from explorer.errors import InputError
 from explorer.methods.trends.candidates import NOUN, OTHER, spans
 from explorer.methods.trends.settings import (
@@ -52,14 +54,14 @@ class Stream:
 
     def __init__(self, corpus: Corpus, cycle: str | None, **options: float | str | None) -> None:
         self.index = corpus.index
-        source = pl.concat_list("source").list.drop_nulls()
-        named = pl.col("authors").list.head(_MOST_COAUTHORS)
-        names = (
-            source
-            if options.get("by") == "source"
-            else pl.when(named.list.len() > 0).then(named).otherwise(source)
+        source, has_authors = pl.concat_list("source").list.drop_nulls(), pl.col("authors").list.len() > 0
+        named = pl.when(has_authors & (options.get("by") != "source")).then(
+            pl.col("authors").list.head(_MOST_COAUTHORS)
         )
-        table = self.index.table.select("date", names=names).with_row_index("row").filter(corpus.mask)
+        table = self.index.table.select("date", has_authors, names=named.otherwise(source))
+        self._names_by_row = table["names"]
+        table = table.with_row_index("row").filter(corpus.mask)
+        self.voice = "author" if table["authors"].any() and options.get("by") != "source" else "source"
         if table["date"].is_null().all():
             raise InputError("Trends need a date column, and no selected document has a date.")
         table = table.filter(pl.col("date").is_not_null(), pl.col("names").list.len() > 0).sort("date", "row")
@@ -84,6 +86,7 @@ class Stream:
         self.authors = bylines.cast(pl.Enum(self.names)).to_physical().to_numpy().astype(np.int32)
         self.bylines = offsets(table["names"].list.len().to_numpy())
         self.voices = self.authors[self.bylines[:-1]]  # a paper of five authors is one voice, not five
+        self._token_starts = self.index.sentence_starts[self.index.document_sentences]
         self.words = Words(self.index)
 
     def places(self, first: int, last: int) -> np.ndarray:
@@ -92,6 +95,35 @@ class Stream:
 
     def label(self, cycle: int) -> str:
         return cycle_labels(np.array([cycle]), self.settings.cycle)[0]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return cycle_labels(self.busy_cycles, self.settings.cycle)
+
+    def cycle_of(self, date: Day) -> int:
+        """The cycle that a date ends in. Besides days, months and years, an hour is read: 2017-03-31T14:00."""
+        day, hour = re.fullmatch(r"(.*?)(?:[T ]([01]\d|2[0-3]):\S*)?", str(date).strip(), re.DOTALL).groups()  # type: ignore[union-attr]
+        moment = np.datetime64(day_range(day)[1], "D") + np.timedelta64(int(hour or 23), "h")
+        return int(cycle_numbers(np.array([moment], "datetime64[us]"), self.settings.cycle)[0])
+
+    def cycle_at(self, date: Day | None) -> int:
+        """The last cycle with posts up to a date, or of all."""
+        busy = self.busy_cycles if date is None else self.busy_cycles[self.busy_cycles <= self.cycle_of(date)]
+        if not len(busy):
+            raise InputError(f"There is no forecast for {date}: the documents begin on {self.labels[0]}.")
+        return int(busy[-1])
+
+    def is_by(self, rows: np.ndarray, author: str) -> np.ndarray:
+        return self._names_by_row.gather(rows).list.contains(author).to_numpy()
+
+    def extent(self, posts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where the part of each post that is read starts and ends in the index."""
+        starts, ends = (self._token_starts[self.rows[posts] + side] for side in (0, 1))
+        return starts, np.minimum(ends, starts + OPENING)
+
+    @cached_property
+    def is_cut(self) -> bool:
+        return bool((np.diff(self._token_starts)[self.rows] > OPENING).any())
 
     def ages(self, posts: np.ndarray, cycle: int) -> np.ndarray:
         """How many cycles before the end of `cycle` each post was written, with fractions."""
@@ -102,32 +134,34 @@ class Stream:
     def text(self, posts: np.ndarray) -> Text:
         index, rows = self.index, self.rows[posts]
         first, end = index.document_sentences[rows], index.document_sentences[rows + 1]
-        starts = index.sentence_starts[first]
-        sizes = np.minimum(index.sentence_starts[end] - starts, OPENING)
-        positions = ranges(starts, starts + sizes)
+        starts, ends = self.extent(posts)
+        sizes, positions = ends - starts, ranges(starts, ends)
         bounds, sentence_post = offsets(sizes), owners(offsets(end - first))
         inside = index.sentence_starts[ranges(first, end)] - starts[sentence_post]
         opens = np.zeros(len(positions), bool)
         opens[(bounds[sentence_post] + inside)[inside < sizes[sentence_post]]] = True
-        forms = np.asarray(index.tokens[positions])
+        forms = index.tokens.take(positions).astype(np.int64)
         self.words.meet(forms)
         return Text(posts, owners(bounds), positions, forms, opens)
 
     def mentions(self, text: Text) -> Mentions:
         """The noun phrases, but for those in greetings and in the names of occasions."""
         words, forms = self.words, text.forms
-        roles = words.roles[forms]
+        roles = words.roles.take(forms)
         follows = ~text.opens[1:]
-        greets = np.flatnonzero(words.is_greeting[forms[:-1]] & follows)
+        greets = np.flatnonzero(words.is_greeting.take(forms[:-1]) & follows)
         greets = greets[words.is_capital[forms[greets + 1]] | words.is_time[forms[greets + 1]]]
-        roles[np.isin(text.post_of, text.post_of[greets])] = OTHER
+        roles[ranges(*(np.searchsorted(text.post_of, text.post_of[greets] + side) for side in (0, 1)))] = (
+            OTHER
+        )
         # "Veterans Day" and "Black History Month" go as a whole.
-        named = 1 + np.flatnonzero(words.is_time[forms[1:]] & words.is_capital[forms[1:]] & follows)
+        named = 1 + np.flatnonzero(words.is_time.take(forms[1:]) & follows)
+        named = named[words.is_capital[forms[named]]]
         for _ in range(3):
             named = named[~text.opens[named]] - 1
             named = named[words.is_capital[forms[named]] & words.is_word[forms[named]]]
             roles[named] = OTHER
-        starts, lengths, keys, tails = spans(words.keys[forms], roles, text.opens)
+        starts, lengths, keys, tails = spans(words.keys.take(forms), roles, text.opens)
         return Mentions(
             text.post_of[starts], starts, lengths, keys, tails, roles[starts + lengths - 1] == NOUN
         )
@@ -149,9 +183,8 @@ class Stream:
 
     def digests(self) -> np.ndarray:
         """For each n, a hash of all that the first n posts hold and of where it lies in the index."""
-        starts = self.index.sentence_starts[self.index.document_sentences[:-1]]
         columns = self.index.table.select(
             "date", "source", pl.col("authors").list.join("\n").hash(), pl.col("title", "text").hash()
         )
-        hashes = columns.with_columns(start=starts).with_row_index().hash_rows().to_numpy()
+        hashes = columns.with_columns(start=self._token_starts[:-1]).with_row_index().hash_rows().to_numpy()
         return np.concatenate([np.zeros(1, np.uint64), hashes[self.rows].cumsum()])

@@ -1,5 +1,7 @@
 """The watch over a stream: one cycle after the other, each knowing only what came before."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy.sparse import csc_array
 
@@ -17,8 +19,9 @@ LISTS = ("hot", "rising", "explorer", "trust")
 MOST_STORIES = 20
 NOT_BEGUN = -(2**31)
 _MOST_HOT = 200
+_CALIBRATED_OVER = 300  # cycles
 _DEPTH = 120  # how far down a ranking is searched for different stories
-_FIRST_LESSON, _LESSON_POSTS, _POSTS_AHEAD = 100, 10_000, 40_000
+_FIRST_LESSON, _LESSON_POSTS, _POSTS_AHEAD = 60, 10_000, 40_000
 
 
 class Watch:
@@ -31,9 +34,15 @@ class Watch:
         self.forecast, self.backtest = Forecast(), Backtest(stream.settings.horizon)
         self.listed = Diary(
             key=KEY, kind=np.uint8, head=KEY, start=np.int64, length=np.uint8, score=np.float32,
-            authors=np.int32, usual=np.float32, bar=np.int32, is_new=bool, domain=np.int32,
+            support=np.int32, usual=np.float32, bar=np.int32, is_new=bool, domain=np.int32,
         )  # fmt: skip
         self._met = 0
+
+    @cached_property
+    def hot_rows(self) -> np.ndarray:
+        """All that was listed as hot. For when the watch has caught up."""
+        rows = self.listed.rows
+        return rows[rows["kind"] == LISTS.index("hot")]
 
     def remaining(self) -> list[int]:
         """The cycles still to do. Long silences are skipped, once everything open has expired."""
@@ -43,7 +52,7 @@ class Watch:
 
     def advance(self, cycle: int) -> None:
         self._read_up_to(cycle)
-        window = Window(self.stream, cycle)
+        window = Window(self.stream, cycle, self.history.repeats())
         watched = self.history.advance(window)
         held = window.holding(watched.phrases)
         excess = np.maximum(watched.support[0] - watched.usual, 0.5)
@@ -68,13 +77,14 @@ class Watch:
         stream = self.stream
         end = int(np.searchsorted(stream.cycles, cycle, "right"))
         if end > self._met:
+            self.words.recall(cycle)
             # Forms decide their keys alone, so meeting them early tells nothing, and is quicker in bulk.
             first = max(self._met, np.searchsorted(stream.cycles, cycle - stream.settings.window))
             self._met = min(end + _POSTS_AHEAD, len(stream.rows))
             stream.text(np.arange(first, self._met))
         if end >= self.clock[1]:
             text = stream.text(np.arange(max(end - _LESSON_POSTS, 0), end))
-            self.words.learn(text.forms, text.opens)
+            self.words.learn(cycle, text.forms, text.opens, stream.settings.lesson)
             self.clock[1] = 2 * end
 
     def _learn(self, cycle: int, watched: Standing) -> None:
@@ -83,8 +93,7 @@ class Watch:
         pool = self.backtest.close(issued)
         # While there is hardly a past, nothing can be hot, and that teaches nothing.
         if len(pool) and len(self.history.bursts.pages):
-            shown = pool[pool["picked"][:, 0]]
-            self.forecast.calibrate(issued, shown["odds"], shown["reached"] >= 1)
+            self.forecast.calibrate(self.backtest.shown.between(issued - _CALIBRATED_OVER, issued))
             self.forecast.learn(issued, pool["signals"], pool["reached"])
 
     def _predict(self, window: Window, watched: Standing, held: csc_array) -> dict[str, "_Ranking"]:
@@ -143,7 +152,7 @@ class Watch:
             start=starts[which],
             length=lengths[which],
             score=np.concatenate([ranking.scores for ranking in lists.values()]),
-            authors=watched.support[0, phrases],
+            support=watched.support[0, phrases],
             usual=watched.usual[phrases],
             bar=np.minimum(watched.bar[phrases], 2**30),
             is_new=watched.is_new[phrases],

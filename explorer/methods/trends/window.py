@@ -9,6 +9,7 @@ from explorer.methods.trends.candidates import apart
 from explorer.methods.trends.memory import find, row_cells
 from explorer.methods.trends.stream import Stream
 from explorer.methods.trends.trust import Links, pair
+from explorer.text.hashing import number_keys
 
 _SAME_STORY = 0.5
 
@@ -16,8 +17,9 @@ _SAME_STORY = 0.5
 class Window:
     """The posts of the last few cycles. Phrases are positions in the sorted `keys`."""
 
-    def __init__(self, stream: Stream, cycle: int) -> None:
-        self.stream, self.cycle = stream, cycle
+    def __init__(self, stream: Stream, cycle: int, repeats: int) -> None:
+        """An author counts for a phrase up to `repeats` times."""
+        self.stream, self.cycle, self.repeats = stream, cycle, repeats
         # Even a window of one cycle needs the one before, to see who was early.
         posts = stream.places(cycle - max(stream.settings.window, 2) + 1, cycle)
         self.posts = posts = posts[np.argsort(stream.voices[posts], kind="stable")]
@@ -26,10 +28,14 @@ class Window:
         self.text = stream.text(posts)
         self.is_original = stream.is_original(self.text)
         self.mentions = stream.mentions(self.text)
-        self.keys, self.phrase_of = np.unique(self.mentions.keys, return_inverse=True)
-        self.example = np.empty(len(self.keys), np.int64)  # a mention of each phrase
-        self.example[self.phrase_of] = np.arange(len(self.phrase_of))
-        self.support, self.uses = self.count(stream.settings.window)
+        numbers, firsts = number_keys(self.mentions.keys)
+        order = np.argsort(self.mentions.keys[firsts])
+        places = np.empty(len(order), np.int32)
+        places[order] = np.arange(len(order))
+        self.example, self.phrase_of = firsts[order], places[numbers]  # a mention of each phrase, and back
+        self.keys = self.mentions.keys[self.example]
+        self.support, self.uses, self.authors = self.count(stream.settings.window)
+        self._mentioned = np.bincount(self.phrase_of)
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         return find(self.keys, keys)
@@ -39,9 +45,10 @@ class Window:
         which, cells = row_cells(self.stream.bylines, self.posts[posts])
         return which, self.stream.authors[cells]
 
-    def count(self, age: float) -> tuple[np.ndarray, np.ndarray]:
-        """By phrase, the distinct authors and the posts that used it in the last `age` cycles."""
-        return _count(self.phrase_of, self.mentions.posts, self.voices, self.ages <= age, len(self.keys))
+    def count(self, age: float) -> tuple[np.ndarray, ...]:
+        """By phrase, over the last `age` cycles: its support, its posts and its distinct authors."""
+        wanted = self.ages <= age
+        return _count(self.phrase_of, self.mentions.posts, self.voices, wanted, len(self.keys), self.repeats)
 
     def active(self, age: float) -> tuple[int, int]:
         """The authors and the posts of the last `age` cycles."""
@@ -50,7 +57,7 @@ class Window:
 
     def share(self, by_mention: np.ndarray) -> np.ndarray:
         """By phrase, the mean of a value over its mentions."""
-        return np.bincount(self.phrase_of, by_mention) / np.bincount(self.phrase_of)
+        return np.bincount(self.phrase_of, by_mention) / self._mentioned
 
     def are_concepts(self, phrases: np.ndarray) -> np.ndarray:
         """Which of these phrases are noun phrases that stand on their own (after Parameswaran et al. 2010)."""
@@ -110,7 +117,7 @@ class Window:
 
     def _columns(self, phrases: np.ndarray) -> np.ndarray:
         """By mention, the position of its phrase in `phrases`, or -1."""
-        columns = np.full(len(self.keys), -1)
+        columns = np.full(len(self.keys), -1, np.int32)
         columns[phrases] = np.arange(len(phrases))
         return columns[self.phrase_of]
 
@@ -167,17 +174,20 @@ def _stories(starts: np.ndarray, posts: np.ndarray, size: int, ranked: np.ndarra
 
 @njit(cache=True, nogil=True)
 def _count(
-    phrases: np.ndarray, posts: np.ndarray, voices: np.ndarray, wanted: np.ndarray, size: int
-) -> tuple[np.ndarray, np.ndarray]:
-    authors, uses, after = np.zeros(size, np.int32), np.zeros(size, np.int32), np.zeros(size, np.int32)
+    phrases: np.ndarray, posts: np.ndarray, voices: np.ndarray, wanted: np.ndarray, size: int, repeats: int
+) -> tuple[np.ndarray, ...]:
+    support, uses, authors, after, in_a_row = np.zeros((5, size), np.int32)
     for at in range(len(phrases)):
         phrase, post = phrases[at], posts[at]
         if wanted[post] and after[phrase] <= post:
             # An author's posts lie together, so the phrase's last post tells whether the author is new to it.
-            authors[phrase] += after[phrase] == 0 or voices[after[phrase] - 1] != voices[post]
+            is_new = after[phrase] == 0 or voices[after[phrase] - 1] != voices[post]
+            in_a_row[phrase] = 1 if is_new else in_a_row[phrase] + 1
+            support[phrase] += in_a_row[phrase] <= repeats
+            authors[phrase] += is_new
             uses[phrase] += 1
             after[phrase] = post + 1
-    return authors, uses
+    return support, uses, authors
 
 
 @njit(cache=True, nogil=True)

@@ -12,13 +12,12 @@ import numpy as np
 from explorer.arrays import best, offsets, ranges
 from explorer.corpus.index import Index
 from explorer.methods.trends.candidates import ADJECTIVE, NOUN, OTHER, TAG_ROLES
-from explorer.methods.trends.memory import KEY, Tally
+from explorer.methods.trends.memory import KEY, Diary, Tally
 from explorer.text.hashing import hash_texts
 from explorer.text.languages import WITH_TAGGER, language
 from explorer.text.reader import read_windows
 from explorer.text.words import Kind, describe
 
-_WORDS_PER_LESSON = 400
 _CONTEXTS = 3
 
 # By language: words that open a greeting, and words for times. Names of days and months come from Babel.
@@ -66,7 +65,7 @@ class Words:
     `keys` is equal for forms of one stem, and `spellings` for forms that are one word to the tagger.
     """
 
-    KEPT = ("learned", "endings")
+    KEPT = ("lessons",)
 
     def __init__(self, index: Index) -> None:
         self.index, self.language = index, language(index.language)
@@ -74,16 +73,17 @@ class Words:
         self.keys, self.spellings, self._endings = np.zeros((3, size), KEY)
         self.roles, self.cues = np.zeros((2, size), np.uint8)
         self.is_word, self.is_time, self.is_greeting, self.is_capital, self.is_tag = np.zeros((5, size), bool)
-        self.learned = Tally()  # by spelling, the role + 1
-        self.endings = Tally()  # by ending + role, the words learned
+        self.lessons = Diary(spelling=KEY, ending=KEY, role=np.uint8)
+        self._learned, self._by_ending = Tally(), Tally()  # the role + 1; the words of each ending + role
+        self._lessons_recalled = 0
         self._met = np.zeros(size, bool)
 
     def meet(self, forms: np.ndarray) -> None:
+        if self._met.take(forms).all():
+            return
         is_new = np.zeros(len(self._met), bool)
         is_new[forms] = True
         new = np.flatnonzero(is_new & ~self._met)
-        if not len(new):
-            return
         typed = self.index.forms.gather(new)
         # Links are most of the forms in posts, and need no description.
         kept = ~typed.str.contains("://", literal=True).to_numpy()
@@ -109,7 +109,7 @@ class Words:
         self._cast(fresh)
         self._met[new] = True
 
-    def learn(self, forms: np.ndarray, opens: np.ndarray) -> None:
+    def learn(self, cycle: int, forms: np.ndarray, opens: np.ndarray, most: int) -> None:
         """Ask the tagger about the commonest words of this text that it has not been asked about."""
         if self.language.code not in WITH_TAGGER:
             return
@@ -119,7 +119,7 @@ class Words:
         )
         places = places[np.argsort(self.spellings[forms[places]], kind="stable")]
         words, firsts, uses = np.unique(self.spellings[forms[places]], return_index=True, return_counts=True)
-        asked = best(uses * (uses > _CONTEXTS) * (self.learned[words] == 0), _WORDS_PER_LESSON)
+        asked = best(uses * (uses >= _CONTEXTS) * (self._learned[words] == 0), most)
         places = places[firsts[asked, None] + uses[asked, None] * np.arange(_CONTEXTS) // _CONTEXTS].ravel()
         bounds = np.append(np.flatnonzero(opens), len(forms))
         sentences = np.searchsorted(bounds, places, "right")
@@ -135,17 +135,28 @@ class Words:
         ]
         # One reading as a noun is enough: losing "strike" or "attack" costs more than keeping "vote".
         roles = np.array(readings, np.uint8).reshape(-1, _CONTEXTS).max(axis=1)
-        self.learned.add(words[asked], 1 + roles)
-        self.endings.add(self._endings[forms[places[::_CONTEXTS]]] + roles, 1)
-        self._cast(np.flatnonzero(self.is_word))
+        self.lessons.write(
+            cycle, spelling=words[asked], ending=self._endings[forms[places[::_CONTEXTS]]], role=roles
+        )
+        self.recall(cycle)
+
+    def recall(self, cycle: int) -> None:
+        """Give the words the roles that they had in this cycle."""
+        known = self.lessons.rows
+        known = known[known["cycle"] <= cycle]
+        if len(known) != self._lessons_recalled:
+            self._learned, self._by_ending, self._lessons_recalled = Tally(), Tally(), len(known)
+            self._learned.add(known["spelling"], 1 + known["role"])
+            self._by_ending.add(known["ending"] + known["role"], 1)
+            self._cast(np.flatnonzero(self.is_word))
 
     def _cast(self, forms: np.ndarray) -> None:
         """A word that the tagger has not read is a noun, unless nearly all with its ending are something else."""
-        alike = np.array([self.endings[self._endings[forms] + role] for role in (OTHER, ADJECTIVE, NOUN)])
+        alike = np.array([self._by_ending[self._endings[forms] + role] for role in (OTHER, ADJECTIVE, NOUN)])
         telling = (
             (alike.sum(axis=0) >= 8 * (alike[NOUN] + 1)) & (self._endings[forms] > 0) & ~self.is_tag[forms]
         )
-        learned = self.learned[self.spellings[forms]]
+        learned = self._learned[self.spellings[forms]]
         roles = np.where(learned > 0, learned - 1, np.where(telling, alike.argmax(axis=0), NOUN))
         self.roles[forms] = roles * (self.is_word[forms] & ~self.is_time[forms] & ~self.is_greeting[forms])
 

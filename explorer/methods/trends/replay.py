@@ -1,0 +1,238 @@
+"""Reads one cycle back from a watch's diaries, and finds the posts behind what it listed."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from explorer.arrays import offsets, ranges
+from explorer.corpus.evidence import Evidence
+from explorer.corpus.periods import Day
+from explorer.methods.trends.memory import KEY, look_up
+from explorer.methods.trends.settings import cycle_labels
+from explorer.methods.trends.watch import LISTS, Watch
+
+_VARIANTS, _LEADERS, _MARKED = 4, 5, 100
+
+
+@dataclass(frozen=True)
+class Leader:
+    name: str
+    trust: float  # lent to a prediction, or held in a domain
+    phrases: tuple[str, ...]  # the trusted phrase beside the prediction, or those led in the domain
+
+
+@dataclass(frozen=True)
+class Story:
+    """A phrase, with the variants that tell the same story."""
+
+    phrase: str
+    date: str
+    score: float
+    variants: tuple[str, ...]
+    support: int  # its authors in the window; among a few outlets, each counts up to four times
+    usual: float
+    needed: int  # the support that makes it hot
+    leaders: tuple[Leader, ...]
+    outcome: str  # hot; or came true, missed, open
+    broke_out: str | None
+    key: int = field(repr=False)
+    start: int = field(repr=False)  # where its first word stands in the index
+
+
+@dataclass(frozen=True)
+class Domain:
+    id: int
+    label: str
+    leaders: tuple[Leader, ...]
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A phrase's support in the window that ended on each date, before and after the replayed one."""
+
+    dates: list[str]
+    support: list[int]
+    needed: list[int | None]
+    now: int  # a position in `dates`
+
+
+class Replay:
+    def __init__(self, watch: Watch, cycle: int) -> None:
+        self.watch, self.cycle = watch, cycle
+        self.stream, self.settings = watch.stream, watch.stream.settings
+
+    def stories(self, kind: str, top: int | None = None) -> list[Story]:
+        """One of `LISTS`, or "new": the hot stories whose leading phrase broke out in this cycle."""
+        rows = self.watch.listed[self.cycle]
+        rows = rows[rows["kind"] == LISTS.index("hot" if kind == "new" else kind)]
+        phrases, is_hot = np.array(self._spelt(rows), object), kind in ("hot", "new")
+        heads = np.flatnonzero((rows["key"] == rows["head"]) & (rows["is_new"] | (kind != "new")))[:top]
+        first, last = self.cycle + 1, self.cycle + self.settings.horizon
+        if is_hot:
+            first, last = self.cycle - self.settings.past - self.settings.window, self.cycle
+        bursts = self.watch.history.bursts.between(first, last)
+        bursts, stories = bursts[bursts["is_new"]], []
+        for at, row in zip(heads, rows[heads], strict=True):
+            when = bursts["cycle"][bursts["key"] == row["key"]]
+            outcome = "came true" if len(when) else "missed" if last <= self.stream.cycles[-1] else "open"
+            stories.append(
+                Story(
+                    phrase=phrases[at],
+                    date=self.stream.label(self.cycle),
+                    score=round(float(row["score"]), 4),
+                    variants=tuple(phrases[rows["head"] == row["key"]][1 : 1 + _VARIANTS]),
+                    support=int(row["support"]),
+                    usual=round(float(row["usual"]), 1),
+                    needed=int(row["bar"]),
+                    leaders=self._early(row["key"], when[-1:]) if is_hot else self._backers(row["key"]),
+                    outcome="hot" if is_hot else outcome,
+                    broke_out=self.stream.label(when[-1]) if len(when) else None,
+                    key=int(row["key"]),
+                    start=int(row["start"]),
+                )
+            )
+        return stories
+
+    def domains(self) -> list[Domain]:
+        standings, subjects = (
+            self.watch.leaders.standings[self.cycle],
+            self.watch.leaders.subjects[self.cycle],
+        )
+        domains = []
+        for domain in dict.fromkeys(subjects["domain"].tolist()):
+            leads, leaders = self._leads(domain), []
+            for _, _, author, trust in standings[standings["domain"] == domain].tolist():
+                led = self._named(leads["key"][leads["author"] == author][::-1])
+                leaders.append(Leader(self.stream.names[author], round(trust, 2), led))
+            label = ", ".join(self._named(subjects["key"][subjects["domain"] == domain]))
+            domains.append(Domain(domain, label, tuple(leaders)))
+        return domains
+
+    def curve(self, story: Story) -> Curve:
+        stream, history, window = self.stream, self.watch.history, self.settings.window
+        first = max(self.cycle - self.settings.past, stream.cycles[0])
+        last = min(self.cycle + 2 * self.settings.horizon, stream.cycles[-1])
+        counted = np.arange(first - history.depth + 1, last + 1)
+        posts = self._holding(story, counted[0] - window + 1, last)
+        starts, ends = (
+            np.searchsorted(stream.cycles[posts], edge, "right") for edge in (counted - window, counted)
+        )
+        bars = history.bars.between(counted[0], last)
+        repeats = look_up(bars["cycle"], bars["repeats"], counted, 1)
+        by_author = (
+            np.unique(stream.voices[posts[a:b]], return_counts=True)[1]
+            for a, b in zip(starts, ends, strict=True)
+        )
+        support = np.array(
+            [np.minimum(uses, most).sum() for uses, most in zip(by_author, repeats, strict=True)], np.float32
+        )
+        needed: list[int | None] = []
+        for at, cycle in enumerate(range(first, last + 1)):
+            past = support[at : at + history.depth][::-1, None]
+            bar = (
+                history.bar(cycle, np.array([story.key], KEY), past)[2][0]
+                if len(history.bars[cycle])
+                else np.inf
+            )
+            needed.append(int(bar) if bar <= len(stream.names) * repeats.max() else None)
+        dates = cycle_labels(counted[history.depth - 1 :], self.settings.cycle)
+        return Curve(
+            dates, support[history.depth - 1 :].astype(int).tolist(), needed, int(self.cycle - first)
+        )
+
+    def evidence(self, story: Story, date: Day | None, author: str | None) -> Evidence:
+        stream, window = self.stream, self.settings.window
+        last = self.cycle if date is None else stream.cycle_of(date)
+        if author and story.outcome == "hot" and story.broke_out:
+            last, window = stream.cycle_of(story.broke_out) - 1, max(window - 1, 1)
+        rows = stream.rows[self._holding(story, last - window + 1, last)]
+        words = [story.phrase]
+        if author:
+            rows = rows[stream.is_by(rows, author)]
+            words += [
+                phrase for leader in story.leaders if leader.name == author for phrase in leader.phrases
+            ]
+        dates = " to ".join(dict.fromkeys([stream.label(last - window + 1), stream.label(last)]))
+        return Evidence(
+            f"{story.phrase}{f' by {author}' if author else ''}, {dates}", rows[::-1], tuple(words)
+        )
+
+    def lead_evidence(self, domain: int | None, author: str | None) -> Evidence:
+        leads = self._leads(domain)[::-1]
+        if author:
+            leads = leads[self.stream.is_by(leads["row"], author)]
+        rows = leads["row"][np.sort(np.unique(leads["row"], return_index=True)[1])]
+        subjects = self.watch.leaders.subjects[self.cycle]
+        subject = ", ".join(self._named(subjects["key"][subjects["domain"] == domain]))
+        label = f"{author or 'Those who were'} early{f' on {subject}' if subject else ''}"
+        return Evidence(label, rows, self._named(leads["key"])[:_MARKED])
+
+    def _holding(self, story: Story, first: int, last: int) -> np.ndarray:
+        """The posts of these cycles that hold the phrase, under the word classes of the replayed cycle."""
+        stream, index = self.stream, self.stream.index
+        posts = stream.places(first, last)
+        starts, ends = stream.extent(posts)
+        has_term = (index.form_terms == index.form_terms[index.tokens[story.start]])[
+            index.tokens[ranges(starts, ends)]
+        ]
+        posts = posts[
+            np.unique(np.searchsorted(offsets(ends - starts), np.flatnonzero(has_term), "right") - 1)
+        ]
+        stream.words.recall(self.cycle)
+        mentions = stream.mentions(stream.text(posts))
+        return posts[np.unique(mentions.posts[mentions.keys == KEY(story.key)])]
+
+    def _backers(self, key: np.uint64) -> tuple[Leader, ...]:
+        rows = self.watch.leaders.backers[self.cycle]
+        return tuple(
+            Leader(
+                self.stream.names[author],
+                round(trust, 2),
+                self._named(np.array([through] * (trust > 0), KEY)),
+            )
+            for _, _, author, through, trust in rows[rows["key"] == key].tolist()
+        )
+
+    def _early(self, key: np.uint64, broke_out: np.ndarray) -> tuple[Leader, ...]:
+        """The first to use a hot phrase in the cycles before it broke out."""
+        if not len(broke_out):
+            return ()
+        leads = self.watch.leaders.leads[broke_out[0]]
+        authors = dict.fromkeys(leads["author"][leads["key"] == key].tolist())
+        return tuple(Leader(self.stream.names[author], 0, ()) for author in list(authors)[:_LEADERS])
+
+    def _leads(self, domain: int | None) -> np.ndarray:
+        leads = self._leads_so_far
+        return (
+            leads
+            if domain is None
+            else leads[np.isin(leads["key"], self._once_hot["key"][self._once_hot["domain"] == domain])]
+        )
+
+    @cached_property
+    def _leads_so_far(self) -> np.ndarray:
+        return self.watch.leaders.leads.between(self.stream.cycles[0], self.cycle)
+
+    @cached_property
+    def _once_hot(self) -> np.ndarray:
+        """The latest row of every phrase that has been hot, by key."""
+        rows = self.watch.hot_rows[: np.searchsorted(self.watch.hot_rows["cycle"], self.cycle, "right")][::-1]
+        return rows[np.unique(rows["key"], return_index=True)[1]]
+
+    def _named(self, keys: np.ndarray) -> tuple[str, ...]:
+        """The spellings of once-hot phrases, each once."""
+        keys = keys[np.sort(np.unique(keys, return_index=True)[1])]
+        return (
+            tuple(self._spelt(self._once_hot[np.searchsorted(self._once_hot["key"], keys)]))
+            if len(keys)
+            else ()
+        )
+
+    def _spelt(self, rows: np.ndarray) -> list[str]:
+        index = self.stream.index
+        words = index.forms.gather(
+            index.tokens[ranges(rows["start"], rows["start"] + rows["length"])]
+        ).to_list()
+        return [" ".join(words[first:end]) for first, end in pairwise(offsets(rows["length"]))]

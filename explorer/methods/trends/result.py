@@ -1,0 +1,216 @@
+"""What a watch saw, read as of one date."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from explorer.corpus.corpus import Corpus
+from explorer.corpus.evidence import Evidence
+from explorer.corpus.periods import Day
+from explorer.methods.result import Result
+from explorer.methods.trends.backtest import calibration
+from explorer.methods.trends.replay import Curve, Domain, Replay, Story
+from explorer.methods.trends.settings import Settings
+from explorer.methods.trends.stream import OPENING
+from explorer.methods.trends.watch import Watch
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trends(Result):
+    """The forecast at the end of one cycle. Only outcomes, curves and the track record know what came later."""
+
+    corpus: Corpus
+    watch: Watch
+    cycles: tuple[int, ...]  # those that the records cover; all else is as of the last
+    forecast: str
+    top: int
+
+    @property
+    def settings(self) -> Settings:
+        return self.watch.stream.settings
+
+    @property
+    def date(self) -> str:
+        return self.watch.stream.label(self.cycles[-1])
+
+    @property
+    def dates(self) -> list[str]:
+        """The dates that can be replayed: the start of every cycle that has posts."""
+        return self.watch.stream.labels
+
+    @property
+    def unit(self) -> str:
+        """What support counts at this date."""
+        is_repeated = self.watch.history.bars[self.cycles[-1]]["repeats"][0] > 1
+        return "documents" if is_repeated else f"{self.watch.stream.voice}s"
+
+    def at(self, date: Day | None) -> "Trends":
+        """The same history as of another date, or of the last one."""
+        return replace(self, cycles=(self.watch.stream.cycle_at(date),))
+
+    @cached_property
+    def _now(self) -> Replay:
+        return Replay(self.watch, self.cycles[-1])
+
+    @cached_property
+    def predicted(self) -> list[Story]:
+        return self._now.stories(self.forecast, self.top)
+
+    @cached_property
+    def hot(self) -> list[Story]:
+        return self._now.stories("hot")
+
+    @cached_property
+    def rising(self) -> list[Story]:
+        """Used at least twice as much as usual and more than a cycle ago, but not yet hot."""
+        return self._now.stories("rising", self.top)
+
+    @cached_property
+    def domains(self) -> list[Domain]:
+        """The most trusted domains, with their leaders."""
+        return self._now.domains()
+
+    def curve(self, story: Story) -> Curve:
+        return self._now.curve(story)
+
+    def evidence(self, story: Story, *, date: Day | None = None, author: str | None = None) -> Evidence:
+        """The posts with the phrase in the window that ends on `date`; or an author's, behind the story."""
+        return self._now.evidence(story, date, author)
+
+    def lead_evidence(self, *, domain: int | None = None, author: str | None = None) -> Evidence:
+        """The posts that came before a breakout: in a domain, by an author, or both."""
+        return self._now.lead_evidence(domain, author)
+
+    def records(self) -> list[dict[str, Any]]:
+        """The predictions. The score is a chance from 0 to 1, or for the pure trust forecast the belief."""
+        return [_record(story) for story in self._stories(self.cycles, self.forecast, self.top)]
+
+    def breakout_records(self) -> list[dict[str, Any]]:
+        """Every story that broke out up to this date, with those who were early."""
+        cycles = [cycle for cycle in self.watch.listed.pages if cycle <= self.cycles[-1]]
+        return [_record(story) for story in self._stories(cycles, "new", None)]
+
+    def leader_records(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "domain": domain.label,
+                "author": leader.name,
+                "trust": leader.trust,
+                "early_on": list(leader.phrases),
+            }
+            for domain in self.domains
+            for leader in domain.leaders
+        ]
+
+    def backtest_records(self) -> list[dict[str, Any]]:
+        """Each method's record over the second half of history; the first half is left for learning."""
+        return self.watch.backtest.records(*self._tested)
+
+    def calibration_records(self) -> list[dict[str, Any]]:
+        """The stated chances of the second half's top ten, against how often they came true."""
+        shown = self.watch.backtest.shown.rows
+        shown = shown[shown["cycle"] >= self._tested[0]]
+        return calibration(shown["chance"], shown["came_true"])
+
+    @property
+    def verdict(self) -> str:
+        """The track record in plain words."""
+        records = {record["method"]: record for record in self.backtest_records()}
+        if not records:
+            return f"There is no track record yet: a prediction is scored {self._span(self.settings.horizon)} later."
+        own, label = records["explorer"], self.watch.stream.label
+        rule = max(
+            (r for r in records.values() if r["kind"] == "baseline"), key=lambda r: r["precision_at_10"]
+        )
+        first, last = self._tested
+        if not own["breakouts"] and not own["precision_at_10"]:
+            return f"There is no track record yet: no phrase broke out after {label(first)}."
+
+        def gap(method: str, ahead: str, level: str, behind: str) -> str:
+            low, high = records[method]["behind_by"]
+            return ahead if low > 0 else behind if high < 0 else level
+
+        return " ".join(
+            [
+                f"From {label(first)} to {label(last)}, {10 * own['precision_at_10']:.1f} of the top ten broke out",
+                f"within {self._span(self.settings.horizon)}, against {10 * rule['precision_at_10']:.1f} for the",
+                f"best simple rule ({rule['method']}) and {10 * own['base_rate']:.2f} for ten picked at random.",
+                gap(
+                    rule["method"],
+                    "That lead is beyond chance.",
+                    "The difference could be chance.",
+                    "The rule did better.",
+                ),
+                f"Trust alone got {10 * records['trust']['precision_at_10']:.1f}. Knowing who is usually early",
+                gap(
+                    "explorer without trust",
+                    "improved the forecast.",
+                    "made no clear difference.",
+                    "made it a little worse.",
+                ),
+            ]
+        )
+
+    @property
+    def graph(self) -> "nx.Graph":
+        """Domains, as ("domain", id), and their leaders, as ("author", name). An edge weighs the trust."""
+        import networkx as nx
+
+        graph = nx.Graph()
+        for domain in self.domains:
+            graph.add_node(("domain", domain.id), label=domain.label, kind="domain")
+            for leader in domain.leaders:
+                graph.add_node(("author", leader.name), label=leader.name, kind="author")
+                graph.add_edge(("domain", domain.id), ("author", leader.name), weight=leader.trust)
+        return graph
+
+    @property
+    def note(self) -> str:  # type: ignore[override]
+        stream, settings = self.watch.stream, self.settings
+        [(_, floor, _, repeats)] = self.watch.history.bars[self.cycles[-1]].tolist()
+        counted = self.unit + f" (at most {repeats} from one {stream.voice})" * (repeats > 1)
+        rule = f"{floor} or more {counted} in {self._span(settings.window)}, and {settings.rise:g} times the usual"
+        left_out = len(self.corpus) - len(stream.rows)
+        parts = [
+            f"{len(stream.rows):,} documents by {len(stream.names):,} {stream.voice}s, {settings.cycle} by {settings.cycle}.",
+            f"{left_out:,} without a date or {stream.voice} are left out." * bool(left_out),
+            f"The first {OPENING} words and marks of each are read." * stream.is_cut,
+            f"Hot: {rule if settings.hot == 'breakout' else 'among the 50 most used'}.",
+            "Too few phrases are shared at this date to predict anything." * (not self.predicted),
+            "With so little past, take the forecast as a guess."
+            * (self.cycles[-1] - int(stream.cycles[0]) < settings.past),
+        ]
+        return " ".join(filter(None, parts))
+
+    @property
+    def _tested(self) -> tuple[int, int]:
+        busy = self.watch.stream.busy_cycles
+        return int(busy[len(busy) // 2]), int(busy[-1]) - self.settings.horizon
+
+    def _span(self, cycles: int) -> str:
+        return f"{cycles} {self.settings.cycle}{'s' * (cycles != 1)}"
+
+    def _stories(self, cycles: "tuple[int, ...] | list[int]", kind: str, top: int | None) -> Iterator[Story]:
+        for cycle in cycles:
+            yield from Replay(self.watch, cycle).stories(kind, top)
+
+    def __repr__(self) -> str:
+        return f"<Trends at {self.date}: {', '.join(story.phrase for story in self.predicted) or 'nothing predicted'}>"
+
+
+def _record(story: Story) -> dict[str, Any]:
+    return {
+        "phrase": story.phrase,
+        "date": story.date,
+        "score": story.score,
+        "leaders": [leader.name for leader in story.leaders],
+        "variants": list(story.variants),
+        "support": story.support,
+        "needed": story.needed,
+        "outcome": story.outcome,
+        "broke_out": story.broke_out,
+    }
