@@ -141,9 +141,7 @@ class Documents(Html):
         chip = Markup(
             '<button data-key="keyword:{0}" title="Keyword: list the documents that hold it">{0}</button>'
         )
-        return Markup(
-            '<article data-id="{}">{}<div class="ex-keywords">{}</div><nav>{}</nav></article>'
-        ).format(
+        return Markup('<article data-id="{}">{}<div class="ex-chips">{}</div><nav>{}</nav></article>').format(
             table["id"][row],
             self._texts[row],
             Markup().join(chip.format(phrase) for phrase in self._keywords.get(row, ())),
