@@ -114,7 +114,7 @@ def _fresh_text(
     rows: np.ndarray,
     size: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The forms of these documents, with BREAK after each sentence and in place of copied text; their rows."""
+    """The documents' forms, with BREAK after each sentence and in place of copied text; and their rows."""
     forms, documents = np.empty(size, np.int32), np.empty(size, np.int32)
     seen = np.zeros(2 * size + 1, np.uint32)  # a slot keeps the latest hash only, which misses a few copies
     count = 0

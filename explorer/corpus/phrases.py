@@ -1,6 +1,6 @@
 """The text as a stream of units: single terms, and phrases such as "prime minister" and "Bank of England".
 
-The word list applies: a hidden phrase leaves the stream, and `same` joins a phrase to a word or another phrase.
+The word list applies: a hidden phrase leaves the stream, and `same` joins a phrase to its synonym.
 """
 
 from dataclasses import dataclass

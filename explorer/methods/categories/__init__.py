@@ -1,0 +1,71 @@
+"""Topics for the user's own category names (TopicMine and its embedding CatE; Meng et al. 2020)."""
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from explorer.corpus.corpus import Corpus
+from explorer.errors import InputError
+from explorer.methods.categories.assigning import assign
+from explorer.methods.categories.examples import example_names
+from explorer.methods.categories.guiding import KEPT, representative_phrases
+from explorer.methods.categories.naming import Category, Names, read_names
+from explorer.methods.categories.reading import READINGS
+from explorer.methods.categories.result import Categories, Topic
+from explorer.methods.categories.seeds import absence, find_seeds
+from explorer.methods.categories.space import learnt_space
+
+__all__ = ["Categories", "Category", "categories", "example_names"]
+
+FEW_WORDS = 50_000
+
+
+def categories(
+    corpus: Corpus,
+    names: Names,
+    *,
+    top: int = 10,
+    kappa: tuple[float, float] | None = None,
+    reading: str = "auto",
+    seed: int = 0,
+) -> Categories:
+    """For each name, its `top` phrases from general to specific, and its documents.
+
+    `names` is "politics, sport + football - cricket", a list of such names, or a mapping from names to seed
+    words. `kappa` keeps the phrases in a range of specificity. `reading` says whether the names are "sections"
+    that share out the corpus or "subjects" that only some documents are about; "auto" asks the corpus.
+
+    >>> categories(corpus, "britain, china, canada").table
+    """
+    wanted = read_names(names)
+    if not 1 <= top <= KEPT:
+        raise InputError(f"top must be from 1 to {KEPT}, not {top}.")
+    if kappa is not None and not (len(kappa) == 2 and kappa[0] <= kappa[1]):
+        raise InputError(f"kappa must be a range from low to high, such as (0.3, 0.6), not {kappa}.")
+    if reading not in READINGS:
+        raise InputError(f"Unknown reading {reading!r}. Choose one of: {', '.join(READINGS)}.")
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
+
+    # Threaded linear algebra adds in an order that depends on the number of cores.
+    with threadpool_limits(1, "blas"):
+        space = learnt_space(corpus.index, seed)
+        seeds = find_seeds(space, wanted)
+        assignment = assign(space, seeds, corpus.rows, reading)
+        centres, found = representative_phrases(corpus, space, seeds, assignment, seed)
+
+    warnings = [absence(corpus.index, text) for own in seeds for text in own.lacking]
+    sizes = np.bincount(assignment.categories + 1, minlength=len(wanted) + 1)[1:]
+    warnings += [
+        f"No selected document fits {c.name!r}." for c, n in zip(wanted, sizes, strict=True) if not n
+    ]
+    if len(wanted) == 1:
+        warnings.append(
+            "With one name there is nothing to tell it from, so its phrases are plain neighbours."
+        )
+    if len(corpus.index.tokens) < FEW_WORDS:
+        warnings.append("This corpus is small, so phrases and their order are rough.")
+    topics = [
+        Topic(category, (*own.own.texts, *own.relatives.texts), centre, candidates)
+        for category, own, centre, candidates in zip(wanted, seeds, centres, found, strict=True)
+    ]
+    return Categories(corpus, topics, assignment, top, kappa, reading, warnings)

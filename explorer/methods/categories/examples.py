@@ -1,0 +1,29 @@
+"""Names to begin with, for a corpus that comes with none."""
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from explorer.arrays import best
+from explorer.corpus.corpus import Corpus
+from explorer.corpus.phrases import phrases
+from explorer.methods.categories.guiding import word_support
+from explorer.methods.categories.sections import AXES, settle
+from explorer.methods.categories.space import centred, learnt_space
+
+CLUSTERS = 12
+
+
+def example_names(corpus: Corpus, *, count: int = 4) -> list[str]:
+    """The most telling word or phrase of each of the corpus's clearest clusters."""
+    with threadpool_limits(1, "blas"):
+        space = learnt_space(corpus.index, 0)
+        points = centred(space.layout[:, :AXES])
+        centres = settle(points, points[:, :0], points[:CLUSTERS])
+        clusters = np.full(corpus.index.size, -1)
+        clusters[space.rows] = (points @ centres.T).argmax(axis=1)
+    support = word_support(
+        Corpus(corpus.index).only(space.rows, "sample"), space, clusters, np.ones(len(clusters)), len(centres)
+    )
+    leaders = support.argmax(axis=1)[best(support.max(axis=1), count)]
+    places = list(dict.fromkeys(leaders.tolist())) or [space.frequencies.argmax()]
+    return phrases(corpus.index).labels.gather(space.units[places]).to_list()

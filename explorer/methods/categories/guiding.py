@@ -1,0 +1,159 @@
+"""The short refinement that names need: each category gathers phrases one by one, and they pull the space apart.
+
+The paper ranks by cosine alone. On a small corpus that finds rare surnames and sibling words (Mexico for
+Canada), so the cosine is weighted by how much a phrase is used in the category's documents and nowhere else.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from explorer.arrays import best, offsets
+from explorer.corpus.corpus import Corpus
+from explorer.corpus.phrases import Phrases, phrases
+from explorer.methods.categories.assigning import Assignment
+from explorer.methods.categories.kernel import read_documents
+from explorer.methods.categories.seeds import Seeds
+from explorer.methods.categories.space import MOST_DOCUMENTS, Space, unit_length
+from explorer.progress import report
+
+ROUNDS = 10
+TOKENS_PER_ROUND = 12_000
+RATE = 0.005
+SEED_PULL = 1.5  # of the seeds on what is searched for, against 1 for the learnt centre
+REPULSION = 0.5  # of rejected phrases
+FEWEST_DOCUMENTS = 5
+LASTING_DAYS = 6  # a word seen on fewer belongs to one event more than to a category
+PHRASE_BONUS = 1.1
+PROPER_BONUS = 2.0  # a proper name calls for proper names
+VARIETY = 0.3
+KEPT = 200  # phrases for each category, for a kappa range to choose from
+
+
+@dataclass(frozen=True, eq=False)
+class Phrase:
+    text: str
+    unit: int
+    relevance: float
+    kappa: float
+    vector: np.ndarray
+
+
+def representative_phrases(
+    corpus: Corpus, space: Space, seeds: list[Seeds], assignment: Assignment, seed: int
+) -> tuple[np.ndarray, list[list[Phrase]]]:
+    """Each category's vector, and its phrases in the selection by relevance. A phrase serves one category."""
+    text = phrases(corpus.index)
+    own = [space.places(found.own.units) for found in seeds]
+    rejected = [space.places(found.rejected.units) for found in seeds]
+    support = word_support(corpus, space, assignment.categories, assignment.scores, len(seeds))
+    support[:, space.units >= len(corpus.index.terms)] *= PHRASE_BONUS
+    support[:, np.concatenate(own)] = 0
+    is_proper = text.labels.gather(space.units).str.contains(r"^\p{Lu}").to_numpy()
+    for category, places in enumerate(own):
+        support[category, rejected[category]] = 0
+        if len(places) and is_proper[places].mean() > 0.5:
+            support[category, is_proper] *= PROPER_BONUS
+
+    words, centres, relevance = _refine(space, support, own, rejected, np.random.default_rng(seed))
+    chosen = [
+        _distinct(text, space, _varied(scores, words, centre), found)
+        for scores, centre, found in zip(relevance, centres, seeds, strict=True)
+    ]
+    return centres, [
+        [
+            Phrase(
+                text.labels[unit], unit, float(scores[place]), float(space.kappa[place]), words[place].copy()
+            )
+            for place, unit in places
+        ]
+        for places, scores in zip(chosen, relevance, strict=True)
+    ]
+
+
+def word_support(
+    corpus: Corpus, space: Space, categories: np.ndarray, scores: np.ndarray, count: int
+) -> np.ndarray:
+    """Categories by words: high where a category's documents use a word often, on many days, and alone."""
+    rows = corpus.distinct_rows
+    rows = rows[np.argsort(space.text_keys[rows], kind="stable")[:MOST_DOCUMENTS]]
+    uses = phrases(corpus.index).counts[rows][:, space.units].astype(np.float32).log1p()
+    overall = uses.sum(axis=0)
+    support = np.zeros((count, len(space.units)), np.float32)
+    for category in np.intersect1d(categories[rows], range(count)):
+        members = np.flatnonzero(categories[rows] == category)
+        days, day_numbers = np.unique(corpus.index.days[rows[members]], return_inverse=True)
+        by_day = csr_array((scores[rows[members]], (day_numbers, np.arange(len(members))))) @ uses[members]
+        documents = np.bincount(uses[members].indices, minlength=uses.shape[1])
+        expected = min(by_day.sum() / (overall.sum() + 1), 0.5)
+        purity = np.maximum(by_day.sum(axis=0) - expected * overall, 0) / (1 - expected) / (overall + 1)
+        lasting = np.bincount(by_day.indices, minlength=uses.shape[1]) / min(len(days), LASTING_DAYS)
+        is_frequent = documents >= np.clip(len(members) // 10, 1, FEWEST_DOCUMENTS)
+        support[category] = purity**1.25 * np.log1p(documents) ** 1.5 * np.minimum(lasting, 1) * is_frequent
+    return support
+
+
+def _refine(
+    space: Space,
+    support: np.ndarray,
+    own: list[np.ndarray],
+    rejected: list[np.ndarray],
+    random: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Train a copy of the space on with the category term. Gives words, centres and their relevance to each other."""
+    model = (space.words.copy(), space.strengths.copy(), space.contexts.copy(), space.documents.copy())
+    words, stream, starts = model[0], space.stream.copy(), space.starts.copy()
+
+    def directions(groups: list[np.ndarray]) -> np.ndarray:
+        return unit_length(np.stack([unit_length(words[places]).sum(axis=0) for places in groups]))
+
+    def relevance() -> np.ndarray:
+        sought = unit_length(unit_length(centres) + SEED_PULL * directions(own)) - REPULSION * directions(
+            rejected
+        )
+        scores = np.maximum(unit_length(sought) @ unit_length(words).T, 0.01) * support
+        return scores * (scores.argmax(axis=0) == np.arange(len(own))[:, None])
+
+    # A name without a vector, such as a rare phrase, starts from its documents' words alone.
+    centres = unit_length(directions(own) + directions([best(scores, ROUNDS) for scores in support]))
+    state = int(random.integers(2**40))
+    for step in range(ROUNDS):
+        report("Gathering phrases", step, ROUNDS)
+        members = [
+            np.append(seeds, best(scores, step)) for seeds, scores in zip(own, relevance(), strict=True)
+        ]
+        sizes = np.array([len(places) for places in members])
+        owners = np.repeat(np.arange(len(own)), sizes)
+        guide = (centres, np.concatenate(members), owners, 1 / (len(own) * sizes[owners]))
+        order = random.permutation(len(space.rows))
+        order = order[offsets(np.diff(starts)[order])[:-1] < TOKENS_PER_ROUND]
+        state = read_documents(
+            stream, starts, order, model, space.pools, guide, RATE * (1 - step / ROUNDS), state
+        )
+    return unit_length(words), unit_length(centres), relevance()
+
+
+def _varied(scores: np.ndarray, words: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """The best words, each marked down for repeating an earlier one, so that no one story fills the list."""
+    places = best(scores, 2 * KEPT)
+    beside = unit_length(words[places] - np.outer(words[places] @ centre, centre))
+    repeats = np.maximum(beside @ beside.T, 0) ** 2
+    left, order = np.log(scores[places]), []
+    for _ in places:
+        order.append(left.argmax())
+        left += np.log(1 - VARIETY * repeats[order[-1]])
+        left[order[-1]] = -np.inf
+    return places[order]
+
+
+def _distinct(text: Phrases, space: Space, places: np.ndarray, seeds: Seeds) -> list[tuple[int, int]]:
+    """Places and units, without what is part of a better or a rejected phrase, or holds one: Xi, Xi Jinping."""
+    taken = [set(text.terms_of(unit)) for unit in seeds.rejected.units]
+    kept = []
+    for place, unit in zip(places.tolist(), space.units[places].tolist(), strict=True):
+        terms = set(text.terms_of(unit))
+        if not any(terms <= other or other <= terms for other in taken):
+            taken.append(terms)
+            kept.append((place, unit))
+    return kept[:KEPT]

@@ -1,0 +1,96 @@
+"""Names read as sections, such as sport and business: broad parts of the corpus that seldom say their own name.
+
+Clusters grow from the documents that mention each name, beside a few unnamed ones if the corpus plainly has
+further parts. Naive Bayes then settles the borders.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import rel_entr, softmax
+
+from explorer.methods.categories.space import centred, unit_length
+
+AXES = 40
+SHARPNESS = (4.0, 30.0)  # from soft to hard, so that the first rounds commit to little
+ANCHOR = 0.25  # of a named centre, which stays with the documents that mention the name
+ROUNDS = 20
+MOST_UNNAMED = 4
+UNNAMED_COST = 0.01  # in mean silhouette
+LEAST_INFORMATION = 0.65  # of the best that any number of unnamed clusters gives
+CANDIDATES = 24
+BAYES_ROUNDS = 3
+BAYES_SHARPNESS = 2.0
+SHARED_LANGUAGE = 0.1
+MOST_CLUSTERED = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sections:
+    weights: np.ndarray  # terms x (categories, then unnamed parts): log odds against the whole corpus
+
+    def evidence(self, features: csr_array) -> np.ndarray:
+        return BAYES_SHARPNESS * (features @ self.weights)
+
+
+def learn_sections(features: csr_array, layout: np.ndarray, prominence: np.ndarray) -> Sections:
+    """Learn from documents in random order; `prominence` is documents by categories."""
+    # The first documents are a sample of all, but a rare name needs every mention.
+    points, mentions = centred(layout[:, :AXES]), (prominence**2).astype(np.float32)
+    starts = unit_length(mentions.T @ points)
+    centres = _best_centres(points[:MOST_CLUSTERED], mentions[:MOST_CLUSTERED], starts)
+    members = np.eye(len(centres), dtype=np.float32)[(points @ centres.T).argmax(axis=1)]
+    for _ in range(BAYES_ROUNDS):
+        uses = features.T @ members
+        overall = np.maximum(uses.sum(axis=1, keepdims=True) / uses.sum(), 1e-20)
+        lifts = uses / np.maximum(uses.sum(axis=0), 1e-12) / overall
+        sections = Sections(np.log(SHARED_LANGUAGE + (1 - SHARED_LANGUAGE) * lifts))
+        members = softmax(sections.evidence(features), axis=1)
+    return sections
+
+
+def _best_centres(points: np.ndarray, mentions: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Add unnamed centres where that separates the clusters better and makes the named ones purer."""
+    candidates = settle(points, mentions[:, :0], points[:CANDIDATES])
+    closeness, covered = points @ candidates.T, (points @ starts.T).max(axis=1, keepdims=True)
+    trials = []
+    for unnamed in range(MOST_UNNAMED + 1):
+        centres = settle(points, mentions, starts)
+        clusters = (points @ centres.T).argmax(axis=1)
+        information = _name_information(mentions, clusters)
+        merit = _silhouette(points, clusters) - UNNAMED_COST * unnamed
+        trials.append((merit, information, centres))
+        farthest = np.maximum(closeness - covered, 0).sum(axis=0).argmax()
+        starts = np.vstack([starts, candidates[farthest]])
+        covered = np.maximum(covered, closeness[:, [farthest]])
+    needed = max(trials[0][1], LEAST_INFORMATION * max(trial[1] for trial in trials))
+    return max((trial for trial in trials if trial[1] >= needed), key=lambda trial: trial[0])[2]
+
+
+def settle(points: np.ndarray, mentions: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Soft spherical k-means. The first centres are named, one for each column of `mentions`."""
+    named = mentions.shape[1]
+    for sharpness in np.geomspace(*SHARPNESS, ROUNDS).tolist():
+        members = softmax(sharpness * (points @ centres.T), axis=1)
+        centres = unit_length(members.T @ points)
+        anchors = unit_length((members[:, :named] * mentions).T @ points)
+        centres[:named] = unit_length((1 - ANCHOR) * centres[:named] + ANCHOR * anchors)
+    return centres
+
+
+def _silhouette(points: np.ndarray, clusters: np.ndarray) -> float:
+    """How much nearer documents are to their own centre than to the next, from 0 to 1."""
+    members = (clusters[:, None] == np.unique(clusters)).astype(np.float32)
+    if members.shape[1] < 2:
+        return 0.0
+    second, first = np.sort(points @ unit_length(members.T @ points).T, axis=1)[:, -2:].T
+    return float(np.mean((first - second) / np.maximum(1 - second, 1e-6)))
+
+
+def _name_information(mentions: np.ndarray, clusters: np.ndarray) -> float:
+    """How much the names gather in their own clusters, in nats per mention."""
+    inside = clusters[:, None] == np.arange(mentions.shape[1])
+    sizes = inside.mean(axis=0).clip(1e-6, 1 - 1e-6)
+    shares = ((mentions * inside).sum(axis=0) / np.maximum(mentions.sum(axis=0), 1e-12)).clip(sizes, 1)
+    return float(np.mean(rel_entr(shares, sizes) + rel_entr(1 - shares, 1 - sizes)))
