@@ -170,6 +170,11 @@ class Index:
 
     @cached_property
     def names(self) -> "Names":
-        from explorer.corpus.names import Names, find_names
+        from explorer.corpus.names import Names
 
-        return Names(self.cached("names", lambda: find_names(self)))
+        def build() -> Values:
+            from explorer.corpus.names.entities import find_names
+
+            return find_names(self)
+
+        return Names(self.cached("names", build))

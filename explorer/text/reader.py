@@ -30,8 +30,12 @@ def _load(language: str, component: Component) -> Any:
     if folder is None:
         return None
     import spacy
+    from thinc.api import NumpyOps
 
     model = spacy.load(folder, exclude=_UNUSED[component])
+    for _, part in model.pipeline:
+        for layer in part.model.walk() if hasattr(part, "model") else ():
+            layer.ops = NumpyOps(use_blis=False)  # NumPy's matrix product is much the quicker
     return model if model.pipe_names else None
 
 

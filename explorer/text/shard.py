@@ -38,13 +38,14 @@ def build_shard(documents: pl.DataFrame) -> Shard:
         offsets(texts.str.len_bytes().to_numpy())[:-1] + documents["title"].str.len_bytes().to_numpy()
     )
     body_sentences = np.searchsorted(tokens.starts[tokens.sentence_starts[:-1]], title_ends)
+    is_link = tokens.forms.str.contains("/", literal=True)
     sentence_hashes, sketches = _fingerprints(
         tokens.ids,
         tokens.sentence_starts,
         tokens.text_sentences,
         hash_texts(tokens.forms.str.to_lowercase()),
-        tokens.forms.str.contains(r"^[@#]?\w").to_numpy(),
-        tokens.forms.str.contains(r"^[@#]?\p{L}").to_numpy(),
+        (tokens.forms.str.contains(r"^[@#]?\w") & ~is_link).to_numpy(),
+        (tokens.forms.str.contains(r"^[@#]?\p{L}") & ~is_link).to_numpy(),
     )
     return Shard(
         tokens.forms,

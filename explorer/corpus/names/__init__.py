@@ -1,0 +1,39 @@
+"""People, organisations and places: found once for the whole corpus, and linked across their spellings."""
+
+import difflib
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from explorer.corpus.derived import Values
+from explorer.errors import InputError
+
+
+class Names:
+    """The entities, in order of their labels, and their mentions, in order of the text."""
+
+    def __init__(self, values: Values) -> None:
+        self.labels: pl.Series = values["entities"]["label"]
+        self.types: pl.Series = values["entities"]["type"]
+        self.spellings: pl.DataFrame = values["spellings"]  # spelling, key, entity; commonest first
+        self.starts: np.ndarray = values["starts"]
+        self.lengths: np.ndarray = values["lengths"]
+        self.sentences: np.ndarray = values["sentences"]
+        self.entities: np.ndarray = values["entities_meant"]
+        self.is_demonym: np.ndarray = values["is_demonym"]
+        self.document_mentions: np.ndarray = values["document_mentions"]
+
+    @cached_property
+    def _by_key(self) -> dict[str, int]:
+        return dict(self.spellings["key", "entity"].reverse().iter_rows())
+
+    def find(self, name: str) -> int:
+        """The entity that goes by this name, in any of its spellings."""
+        from explorer.corpus.names.linking import fold
+
+        if fold(name) in self._by_key:
+            return self._by_key[fold(name)]
+        near = difflib.get_close_matches(fold(name), list(self._by_key)[-20_000:], n=4)
+        hint = ", ".join(dict.fromkeys(self.labels[self._by_key[key]] for key in near))
+        raise InputError(f"No name {name!r} was found in the documents." + (f" The nearest: {hint}." if hint else ""))

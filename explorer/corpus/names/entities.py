@@ -1,0 +1,154 @@
+"""From text to entities: spot the names, resolve short forms, link spellings, and apply the user's word list."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+import polars as pl
+
+from explorer.arrays import offsets, owners
+from explorer.corpus.derived import Values
+from explorer.corpus.index import Index
+from explorer.corpus.names.dictionary import GROUP, NO_NAME, ORGANISATION, OTHER, PERSON, PLACE, build_dictionary
+from explorer.corpus.names.linking import Links, Stands, fold
+from explorer.corpus.names.spotting import Name, find_mentions, name_words
+from explorer.corpus.names.surnames import resolve, short_forms
+from explorer.progress import report
+
+NAMED_IN_FULL = 20  # documents, within which a real person would be
+CREDIT_MENTIONS = 10  # before a name can be told to be a credit
+
+
+def find_names(index: Index) -> Values:
+    """The values of a `Names`."""
+    report("Finding names")
+    spotted = index.cached("spotted names", lambda: _spot(index), by_words=False)
+    names = [tuple(text.split(" ")) for text in spotted["names"]["name"]]
+    types = spotted["names"]["type"].to_list()
+    apart = {fold(rule.word) for rule in index.words.of("split")}
+    found = spotted["found"]
+    documents = owners(index.document_sentences)[spotted["sentences"]]
+    forms = short_forms(names, types, apart)
+    in_title = spotted["sentences"] < (index.document_sentences[:-1] + index.title_sentences)[documents]
+    meant = resolve(found, offsets(np.bincount(documents, minlength=index.size)), in_title, forms, types)
+    counts = np.bincount(meant, minlength=len(names))
+    is_surname = 2 * counts < np.bincount(found, minlength=len(names))
+    # A document's sketch draws it at random, whatever its row.
+    draws = index.stored.arrays["sketches"].view(np.uint64).reshape(index.size, -1).sum(axis=1)
+    links = Links(names, types, Stands(documents, meant, is_surname, draws), apart)
+    links.link_all()
+    things = _things(index, links, counts)
+    entity_of = np.full(len(names), -1, np.int32)
+    for entity, (_, _, members) in enumerate(things):
+        entity_of[members] = entity
+    entities = entity_of[meant]
+    kept = np.flatnonzero(entities >= 0)
+    kept = kept[~_is_credit(index, things, spotted, kept, entities[kept], documents[kept])]
+    # A short form leads to whom it means most often.
+    pairs, uses = np.unique(found[kept].astype(np.int64) << 32 | entities[kept], return_counts=True)
+    pairs = pairs[np.argsort(-uses, kind="stable")]
+    labels = [label for label, _, _ in things]
+    spellings = {
+        "spelling": labels + spotted["names"]["name"].gather(pairs >> 32).to_list(),
+        "key": list(map(fold, labels)) + [links.keys[name] for name in (pairs >> 32).tolist()],
+        "entity": np.concatenate([np.arange(len(labels)), pairs & 0xFFFFFFFF]),
+    }
+    schema = {"spelling": pl.String, "key": pl.String, "entity": pl.Int64}
+    return {
+        "entities": pl.DataFrame([thing[:2] for thing in things], {"label": str, "type": str}, orient="row"),
+        "spellings": pl.DataFrame(spellings, schema).pipe(lambda t: pl.concat([t[len(labels) :], t[: len(labels)]])),
+        "entities_meant": entities[kept],
+        "is_demonym": np.array([type == GROUP for type in types], bool)[found[kept]],
+        "document_mentions": offsets(np.bincount(documents[kept], minlength=index.size)),
+        **{part: spotted[part][kept] for part in ("starts", "lengths", "sentences")},
+    }
+
+
+def _spot(index: Index) -> Values:
+    """The names, commonest first, and their mentions."""
+    words = name_words(index)
+    known = build_dictionary(index, words)
+    names = sorted(known.types)
+    is_person = np.array([known.types[name] == PERSON for name in names], bool)
+    starts, lengths, sentences, found = find_mentions(index, words, names, is_person, known.titles)
+    counts = np.bincount(found, minlength=len(names))
+    order = np.argsort(-counts, kind="stable")
+    listed = [(" ".join(names[name]), known.types[names[name]]) for name in order[: np.count_nonzero(counts)].tolist()]
+    return {
+        "names": pl.DataFrame(listed, {"name": str, "type": str}, orient="row"),
+        "found": np.argsort(order).astype(np.int32)[found],
+        "starts": starts,
+        "lengths": lengths,
+        "sentences": sentences,
+    }
+
+
+Thing = tuple[str, str, list[int]]  # label, type, names
+
+
+def _things(index: Index, links: Links, counts: np.ndarray) -> list[Thing]:
+    """The linked names under the user's rules, in order of their labels."""
+
+    def named(text: str) -> int | None:
+        """The name that the user means. "Merkel" is Angela Merkel, if all its mentions went to her."""
+        number = links.by_key.get(fold(text))
+        if number is None or counts[number]:
+            return number
+        word = links.names[number][0]
+        return next((n for n, name in enumerate(links.names) if counts[n] and word in (name[0], name[-1])), number)
+
+    wishes = []
+    for rule in index.words.of("same"):
+        if (source := named(rule.word)) is not None:
+            target = named(rule.target)
+            links.join(source, source if target is None else target)
+            wishes.append((source, rule.target if target is None else " ".join(links.names[target])))
+    wished_labels = {links.root(source): label for source, label in wishes}
+    rules = [(rule, name) for rule in index.words.rules if (name := named(rule.word)) is not None]
+    hidden = {links.root(name) for rule, name in rules if rule.action == "hide"}
+    wished_types = {links.root(name): rule.target for rule, name in rules if rule.action == "type"}
+    groups = defaultdict(list)
+    for name in np.flatnonzero(counts).tolist():
+        groups[links.root(name)].append(name)
+    things = []
+    for root, members in groups.items():
+        proper = [name for name in members if links.types[name] not in (GROUP, NO_NAME)]
+        if root in hidden or not (proper or root in wished_types):
+            continue
+        label, type = _best(proper, links, counts) if proper else (links.names[root], OTHER)
+        if type == PERSON and len(label) == 1 and links.stands.counts[root] >= NAMED_IN_FULL:
+            type = OTHER
+        things.append((wished_labels.get(root, " ".join(label).replace("&amp;", "&")), wished_types.get(root, type), members))
+    return sorted(things)
+
+
+def _best(members: list[int], links: Links, counts: np.ndarray) -> tuple[Name, str]:
+    """The name to show, which is the commonest unless that is a short form of one in fair use, and the type."""
+    if len(members) == 1:
+        return links.names[members[0]], links.types[members[0]]
+    uses = links.stands.counts
+    shown = max(members, key=lambda name: uses[name] * (4 if len(links.names[name]) > 1 else 1))
+    votes: Counter[str] = Counter()
+    for name in members:
+        votes[links.types[name]] += 0 if links.types[name] == OTHER else counts[name]
+    return links.names[shown], votes.most_common(1)[0][0]
+
+
+def _is_credit(
+    index: Index, things: list[Thing], spotted: Values, kept: np.ndarray, entities: np.ndarray, documents: np.ndarray
+) -> np.ndarray:
+    """Mentions that are furniture inside a sentence: an outlet naming itself, and names that live in brackets."""
+    starts = spotted["starts"][kept]
+    is_bracket = index.forms.is_in(["(", ")", "/", "|", "©", "[", "]"]).to_numpy()
+    after = index.tokens.take(starts + spotted["lengths"][kept], mode="clip")
+    closed_in = is_bracket[index.tokens[starts - 1]] | (index.forms.is_in([")", "/", "]"]).to_numpy()[after])
+    totals = np.bincount(entities, minlength=len(things))
+    is_body = np.array([type != PLACE for _, type, _ in things], bool)
+    is_credit = is_body & (totals >= CREDIT_MENTIONS) & (np.bincount(entities, closed_in, len(things)) > 0.6 * totals)
+    keys = [fold(name) for name in spotted["names"]["name"].head(20_000)]
+    bodies = {keys[n]: e for e, (_, type, members) in enumerate(things) if type == ORGANISATION for n in members if n < len(keys)}
+    own = np.full(len(index.sources) + 1, -1)
+    for number, source in enumerate(index.sources):
+        parts = [source, *source.split("."), source.removeprefix("The ")]
+        guesses = [guess for part in map(fold, parts) for guess in (part, part.removeprefix("the"))]
+        own[number] = next((bodies[guess] for guess in guesses if guess in bodies), -1)
+    return is_credit[entities] | (own[index.source_ids[documents]] == entities)
