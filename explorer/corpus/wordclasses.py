@@ -2,7 +2,7 @@
 
 The language model is slow, so it reads a fixed number of tokens however large the corpus is: a few short
 contexts of each word, the most widespread words first. A word that it did not read is classed as it classed
-words with the same ending and shape. Contexts are chosen by their content, never by their place in the corpus.
+words with the same ending and shape. Contexts are chosen by their content, not by their place in the corpus.
 """
 
 from enum import IntEnum
@@ -51,7 +51,7 @@ def class_shares(index: Index) -> np.ndarray:
 
 
 def _classes(index: Index) -> Values:
-    return index.cached("word classes 1", lambda: _find_classes(index), by_words=False)
+    return index.cached("word classes 2", lambda: _find_classes(index), by_words=False)
 
 
 def _find_classes(index: Index) -> Values:
@@ -61,7 +61,7 @@ def _find_classes(index: Index) -> Values:
     shares = np.zeros((len(forms), len(WordClass)), np.float32)
     if index.language in WITH_TAGGER:
         votes = _read(index, forms, usual, is_word)
-        shares[:] = _blend(votes, _by_ending_and_shape(forms, votes), 0.5)
+        shares[:] = _blend(votes, _by_ending_and_shape(forms, votes), 0.2)
     else:
         is_name = forms["form"].str.contains(r"^\p{Lu}") & (forms["inside"] > 0)
         shares[np.arange(len(forms)), np.where(is_name, WordClass.PROPER, WordClass.NOUN)] = 1
@@ -72,7 +72,7 @@ def _find_classes(index: Index) -> Values:
 
 
 def _usual_forms(forms: pl.DataFrame) -> np.ndarray:
-    """Each form, or its lower-case twin where it owes its capitals to headlines and the starts of sentences."""
+    """Each form, or its lower-case twin if it owes its capitals to headlines and the starts of sentences."""
     numbered = forms.with_row_index("id")
     twins = numbered.select(lower="form", twin="id", twin_total="total").unique("lower", keep="first")
     paired = numbered.with_columns(lower=pl.col("form").str.to_lowercase())
@@ -134,7 +134,7 @@ def _read(index: Index, forms: pl.DataFrame, usual: np.ndarray, is_word: np.ndar
 
 
 def _by_ending_and_shape(forms: pl.DataFrame, votes: np.ndarray) -> np.ndarray:
-    """The shares to expect of each form, from its shape and ever longer endings. Each read form counts once."""
+    """The shares to expect of each form from its shape and ever longer endings. A read form counts once."""
     form = pl.col("form")
     shape = pl.struct(
         capital=form.str.contains(r"^\p{Lu}"),

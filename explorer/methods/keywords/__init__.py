@@ -36,7 +36,7 @@ def keywords(
     Words are linked when they are fewer than `window` nouns and adjectives apart. `decomposition` is
     "weighted", "core" or "truss"; `rule` is "dens", "inf", "main", "crp", "cre", "trp" or "tre".
 
-    A text is never stored. It is read in `language` (English by default), or else in the language and under the
+    A text is never stored. It is read in `language` (English by default), or in the language and under the
     word list of `corpus`, which also tells its rare words from its common ones.
 
     >>> keywords("Coral reefs bleach in warm water. Coral reefs recover slowly.", top=2).records()

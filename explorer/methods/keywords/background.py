@@ -37,13 +37,13 @@ class Background:
         Subjects recur and filler does not, however rare it is (Church and Gale's burstiness).
         """
         holding, repeating = _look_up(self.words, keys).select("holding", "repeating").to_numpy().T
-        usual = (self.words["repeating"].sum() + 1) / (self.words["holding"].sum() + 2)
+        usual = (int(self.words["repeating"].sum()) + 1) / (int(self.words["holding"].sum()) + 2)
         return self.rarity(holding), np.log((repeating / usual + 2) / (holding + 2))
 
 
 def background(index: Index) -> Background:
     """The counts of a whole corpus, which are kept with it."""
-    values = index.cached("keyword background 1", lambda: _count(index))
+    values = index.cached("keyword background 2", lambda: _count(index))
     return Background(int(values["size"][0]), values["words"], values["phrases"])
 
 

@@ -2,56 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from explorer.arrays import offsets, owners, ranges
 from explorer.corpus.index import Index
-from explorer.corpus.wordclasses import WordClass, class_shares
+from explorer.methods.keywords.forms import form_table
 from explorer.progress import report
-from explorer.text.hashing import hash_texts
+from explorer.text.languages import Language, language
 
 BATCH_TOKENS = 300_000
 LONGEST_PHRASE = 4  # tokens
-# The one stop word that may stand inside a phrase, as in "Bank of England" and "taux de chômage".
-LINKERS = {
-    "en": ["of"],
-    "fr": ["de", "des", "du"],
-    "es": ["de", "del"],
-    "ca": ["de", "del"],
-    "pt": ["de", "da", "do"],
-    "it": ["di", "del", "della"],
-    "nl": ["van"],
-}
 LEAST_SHARE = 0.2  # of a spelling's uses, for it to be taken as a noun or as a noun's modifier
-
-
-def form_table(index: Index) -> pl.DataFrame:
-    """What phrase finding needs to know of each spelling."""
-
-    def build() -> dict[str, pl.DataFrame]:
-        shares, terms = class_shares(index), index.form_terms
-        is_word, form = terms >= 0, index.forms
-        noun = shares[:, WordClass.NOUN] + shares[:, WordClass.PROPER]
-        is_participle = form.str.contains("(?i)(ed|ing)$").to_numpy() & (index.language == "en")
-        linkers = LINKERS.get(index.language, [])
-        stems = pl.concat([index.stems, pl.Series([""])]).gather(terms)
-        table = pl.DataFrame(
-            {
-                "term": terms,
-                "key": hash_texts(stems),
-                "letters": pl.concat([index.terms, pl.Series([""])]).gather(terms).str.len_chars(),
-                "noun": noun * is_word,
-                "nominal": (noun + shares[:, WordClass.ADJECTIVE]) * is_word,
-                "participle": shares[:, WordClass.VERB] * is_word * is_participle,
-                "name": shares[:, WordClass.PROPER] * is_word * form.str.contains(r"\p{Lu}").to_numpy(),
-                "linker": form.str.to_lowercase().is_in(linkers) & pl.Series(~is_word),
-            }
-        )
-        return {"table": table}
-
-    return index.cached("keyword forms 1", build)["table"]
 
 
 @dataclass(frozen=True)
@@ -104,41 +68,71 @@ def _read(index: Index, forms: pl.DataFrame, rows: np.ndarray) -> Batch:
     follows = np.ones(len(positions), bool)
     follows[offsets(ends - starts)[:-1]] = False
     places = np.arange(len(positions)) - offsets(np.bincount(documents))[documents]
-    words = forms[index.tokens[positions]]
-    # A document without a noun is still about its other words.
-    has_noun = np.bincount(documents, words["noun"].to_numpy() >= LEAST_SHARE)[documents] > 0
-    stands_in = pl.lit(pl.Series(~has_noun)) & (pl.col("term") >= 0)
-    words = words.with_columns(pl.when(~stands_in).then(pl.col("noun", "nominal")).otherwise(1))
+    words = _in_context(
+        forms[index.tokens[positions]], documents, follows, in_title, language(index.language)
+    )
     return Batch(rows, positions, documents, places, follows, in_title, words)
+
+
+def _in_context(
+    words: pl.DataFrame, documents: np.ndarray, follows: np.ndarray, in_title: np.ndarray, spoken: Language
+) -> pl.DataFrame:
+    """Correct what each spelling usually is by the words next to it."""
+    word = {name: words[name].to_numpy() for name in words.columns}
+    cued = _before(word["before_verb"], follows) | _after(word["after_verb"], follows)
+    is_verb = cued & (word["verb"] >= LEAST_SHARE)
+    # Inside a sentence, a capital makes a name of any word: "Bank of Ireland".
+    is_name = word["capital"] & follows & ~in_title & (not spoken.capitalises_nouns)
+    name = np.maximum(word["name"], is_name)
+    is_title = word["title"] & _after(name >= 0.5, follows)
+    is_vague = word["date"] | word["title"]
+    noun, nominal = (word[share] * ~is_verb for share in ("noun", "nominal"))
+    # A document without a noun is still about its other words.
+    has_noun = np.bincount(documents, (noun >= LEAST_SHARE) & ~is_vague)[documents] > 0
+    stands_in = ~has_noun & (word["term"] >= 0)
+    return words.with_columns(
+        noun=np.maximum(noun, stands_in),
+        nominal=np.maximum(nominal, stands_in),
+        name_here=name,
+        title=is_title,
+        vague=is_vague & ~stands_in,
+    )
+
+
+def _before(values: np.ndarray, follows: np.ndarray) -> np.ndarray:
+    """For each token, the value of the one before it in its sentence, or zero."""
+    return np.roll(values, 1) * follows
+
+
+def _after(values: np.ndarray, follows: np.ndarray) -> np.ndarray:
+    return np.roll(values * follows, -1)
 
 
 def find_phrases(batch: Batch) -> pl.DataFrame:
     """Every occurrence of a candidate, shortest first, then in text order.
 
     `fit` is how well its words suit a noun phrase, `whole` how likely that phrase starts and ends with it,
-    and `in_name` how likely it is cut out of a longer name. `key` is equal for equal stems in any corpus.
+    `named` how likely it is a name, and `in_name` how likely it is cut out of a longer one.
+    `key` is equal for equal stems in any corpus.
     """
-    keys, noun, nominal, participle, name, linker = (
-        batch.words[column].to_numpy()
-        for column in ("key", "noun", "nominal", "participle", "name", "linker")
+    word = {name: batch.words[name].to_numpy() for name in batch.words.columns}
+    keys, noun, name, linker, follows = (
+        word["key"],
+        word["noun"],
+        word["name_here"],
+        word["linker"],
+        batch.follows,
     )
-    follows = batch.follows
-
-    def before(values: np.ndarray) -> np.ndarray:
-        return np.roll(values, 1) * follows
-
-    def after(values: np.ndarray) -> np.ndarray:
-        return np.roll(values * follows, -1)
-
+    before, after = partial(_before, follows=follows), partial(_after, follows=follows)
+    nominal = word["nominal"] * ~word["title"]
     # "Distributed" modifies in "a distributed system" but not in "Congress distributed money".
-    modifier = nominal + 0.5 * participle * (1 - before(noun))
-    modifier = np.where(linker, before(noun), modifier)
-    opens, closes = 1 - before(nominal), 1 - after(noun)
-    name_before, name_after = name * before(name), name * after(name)
-    leads_on = after(linker)
+    modifier = np.where(linker, before(noun), nominal + 0.5 * word["participle"] * (1 - before(noun)))
+    opens, closes, leads_on = 1 - before(nominal), 1 - after(noun), after(linker)
+    name_part = np.where(linker, before(name) * after(name), name)
+    name_before, name_after = name * before(name_part * ~word["title"]), name * after(name_part)
 
-    ends = np.flatnonzero(noun >= LEAST_SHARE)
-    key, fit, linked = keys[ends], noun[ends], np.zeros(len(ends), bool)
+    ends = np.flatnonzero((noun >= LEAST_SHARE) & ~word["title"])
+    key, fit, loose = keys[ends], noun[ends], word["looseness"][ends]
     found = []
     for length in range(1, LONGEST_PHRASE + 1):
         starts = ends - length + 1
@@ -148,14 +142,20 @@ def find_phrases(batch: Batch) -> pl.DataFrame:
             "start": starts,
             "length": np.full(len(ends), length),
             "fit": fit,
-            "linked": linked,
+            "loose": loose,
+            "named": name[starts] * name[ends],
             "leads_on": leads_on[ends],
             "whole": opens[starts] * closes[ends],
             "in_name": np.maximum(name_before[starts], name_after[ends]),
         }
-        found.append(pl.DataFrame(columns).filter(~linker[starts]))
+        is_vague = (
+            word["vague"][starts]
+            if length == 1
+            else (word["date"] & word["capital"])[starts] & (name[ends] < 0.5)
+        )
+        found.append(pl.DataFrame(columns).filter(~linker[starts] & ~is_vague))
         longer = follows[starts] & (modifier[starts - 1] >= LEAST_SHARE)
         ends, added = ends[longer], starts[longer] - 1
         key = (key[longer] ^ key[longer] >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) + keys[added]
-        fit, linked = fit[longer] * modifier[added], linked[longer] | linker[added]
+        fit, loose = fit[longer] * modifier[added], loose[longer] + word["looseness"][added]
     return pl.concat(found)

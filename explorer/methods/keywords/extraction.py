@@ -73,8 +73,8 @@ def choose(index: Index, analysis: Analysis, options: Options, known: Background
     taken = distinct(terms, ranked["document"].to_numpy(), options.top + SPARE)
     chosen = ranked.select("document", "key", "score", "uses").filter(taken)
     chosen = chosen.with_columns(terms=pl.Series(terms[taken].astype(np.int32)))
-    spellings = _spellings(index, batch, occurrences.join(chosen, on=["document", "key"], how="semi"))
-    chosen = chosen.join(spellings, on=["document", "key"], maintain_order="left")
+    spelled = spellings(index, batch, occurrences.join(chosen, on=["document", "key"], how="semi"))
+    chosen = chosen.join(spelled, on=["document", "key"], maintain_order="left")
     chosen = chosen.filter(pl.struct("document", squeezed(pl.col("text"))).is_first_distinct())
     chosen = chosen.filter(pl.int_range(pl.len()).over("document") < options.top)
     return chosen.drop("document").insert_column(
@@ -83,8 +83,8 @@ def choose(index: Index, analysis: Analysis, options: Options, known: Background
 
 
 def squeezed(text: pl.Expr) -> pl.Expr:
-    """What "data sets", "data-set" and "Dataset" have in common."""
-    return text.str.to_lowercase().str.replace_all(r"[-# ]|s$", "")
+    """What "data sets", "data-set" and "Dataset" have in common, or "Korea" and "Koreans"."""
+    return text.str.to_lowercase().str.replace_all(r"[-# ]|s$", "").str.replace("an$", "a")
 
 
 def _phrases(analysis: Analysis, known: Background) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -115,15 +115,15 @@ def _node_occurrences(analysis: Analysis) -> pl.DataFrame:
 def spell_nodes(index: Index, analysis: Analysis) -> pl.Series:
     """How each word of the graph is mostly written."""
     occurrences = _node_occurrences(analysis)
-    nodes, spellings = (
+    nodes, spelled = (
         occurrences[analysis.hierarchy.graph.firsts],
-        _spellings(index, analysis.batch, occurrences),
+        spellings(index, analysis.batch, occurrences),
     )
-    return nodes.join(spellings, on=["document", "key"], maintain_order="left")["text"]
+    return nodes.join(spelled, on=["document", "key"], maintain_order="left")["text"]
 
 
-def _spellings(index: Index, batch: Batch, occurrences: pl.DataFrame) -> pl.DataFrame:
-    """How each phrase is mostly written in its document. Titles and openings count less, for their capitals."""
+def spellings(index: Index, batch: Batch, occurrences: pl.DataFrame) -> pl.DataFrame:
+    """How each phrase is mostly written in its document. Titles and openings count less."""
     starts, lengths = occurrences["start"].to_numpy(), occurrences["length"].to_numpy()
     forms = index.forms.gather(index.tokens[batch.positions[ranges(starts, starts + lengths)]])
     words = pl.DataFrame({"phrase": owners(offsets(lengths)), "text": forms})

@@ -31,6 +31,8 @@ class Keywords(Result):
     def __init__(self, corpus: Corpus, options: Options, known: Background) -> None:
         self.corpus, self.options, self._known = corpus, options, known
         self._voters = sample_rows(corpus.index, corpus.distinct_rows, GROUP_TOKENS)
+        self._groups: dict[int, list[GroupPhrase]] = {}
+        self._anatomies: dict[int, Anatomy] = {}
         self.note = self._note()
 
     def records(self) -> list[dict[str, Any]]:
@@ -40,14 +42,16 @@ class Keywords(Result):
     def assignments(self) -> dict[str, list]:
         return {"keywords": self._lists.list.join("; ").to_list()}
 
-    @cached_property
+    @property
     def phrases(self) -> list[GroupPhrase]:
         """The `top` key phrases of the selection as a whole, best first."""
         return self.group(top=self.options.top)
 
     def group(self, *, top: int) -> list[GroupPhrase]:
         """The same, but any number of them."""
-        return group_phrases(self.corpus, self._votes, self._known, Options(top=top).top)
+        if Options(top=top).top not in self._groups:
+            self._groups[top] = group_phrases(self.corpus, self._votes, self._known, top)
+        return self._groups[top]
 
     def evidence(self, phrase: str | GroupPhrase) -> Evidence:
         """The selected documents that hold a phrase."""
@@ -62,11 +66,13 @@ class Keywords(Result):
         rows = self.corpus.rows if document is None else (index.table["id"] == document).arg_true().to_numpy()
         if not len(rows):
             raise InputError(self.note if document is None else f"No document has the id {document!r}.")
-        return dissect(index, int(rows[0]), self.options, self._known)
+        if (row := int(rows[0])) not in self._anatomies:
+            self._anatomies[row] = dissect(index, row, self.options, self._known)
+        return self._anatomies[row]
 
     @cached_property
     def graph(self) -> "nx.Graph":
-        """For one document, its graph of words. For several, their phrases, linked by the documents they share."""
+        """One document's graph of words; or the phrases of several, linked by the documents they share."""
         import networkx as nx
 
         if len(self.corpus) == 1:

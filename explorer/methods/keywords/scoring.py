@@ -1,4 +1,4 @@
-"""How good a key phrase each candidate is: a weighted sum of signs from the text, its graph and the corpus."""
+"""How good each candidate is: a weighted sum of signs from the text, its graph and the corpus."""
 
 from dataclasses import dataclass
 
@@ -10,26 +10,26 @@ from explorer.methods.keywords.background import Background
 from explorer.methods.keywords.candidates import LONGEST_PHRASE, Batch
 from explorer.methods.keywords.rules import Hierarchy
 
-# `python -m benchmarks.keywords_weights` fits these to abstracts, papers and news together.
+# Rounded from `python -m benchmarks.keywords_weights`, which fits abstracts, papers and news together.
+# The graph, grammar and whole names weigh more than in the fit: readers mind a broken name more than F1 does.
 WEIGHTS = {
-    "kept": 0.2,
-    "centrality": 0.15,
-    "frequency": 0.2,
-    "free uses": 0.25,
-    "repeated phrase": 1.4,
+    "kept": 0.15,
+    "centrality": 0.1,
+    "frequency": 0.3,
+    "free uses": 0.2,
+    "repeated phrase": 1.2,
     "lateness": -0.35,
-    "in title": 0.2,
-    "rarest word": 0.7,
-    "rare phrase": 0.5,
-    "topical words": 0.4,
-    "known phrase": 0.9,
+    "rarest word": 0.8,
+    "rare phrase": 0.8,
+    "topical words": 0.5,
+    "known phrase": 1.0,
     "fragment": -0.5,
-    "fit": 0.35,
-    "word length": 1.0,
-    "one word": -0.5,
+    "fit": 0.3,
+    "word length": 1.1,
+    "one word": -0.4,
     "one word in a story": 1.1,
     "four words": -0.5,
-    "linked": -1.9,
+    "loose link": -2.2,
     "leads on": -0.4,
     "in name": -0.5,
 }
@@ -49,40 +49,35 @@ def signs(analysis: Analysis, occurrences: pl.DataFrame, known: Background) -> p
     """A row for each distinct candidate of each document, with a column for each of the WEIGHTS."""
     batch, column = analysis.batch, pl.col
     found = occurrences.group_by("document", "key", maintain_order=True).agg(
-        column("start", "length", "linked").first(),
-        column("fit", "whole", "in_name", "leads_on").cast(pl.Float64).mean(),
+        column("start", "length", "loose").first(),
+        column("fit", "whole", "named", "in_name", "leads_on").cast(pl.Float64).mean(),
         uses=pl.len(),
     )
+    # "Modelling of price" is no phrase in "modelling of price series".
+    found = found.filter((column("loose") == 0) | (column("whole") > 0.5) | (column("named") > 0.5))
     starts = found["start"].to_numpy()
     holding = np.maximum(known.phrase_counts(found["key"].to_numpy()), 1)
     uses, is_phrase, is_word = column("uses"), column("length") > 1, column("length") == 1
     story = pl.lit(pl.Series(_story(batch)[found["document"].to_numpy()]))
-    return found.select(
-        "document",
-        "key",
-        "start",
-        "length",
-        "uses",
-        "linked",
-        **_word_signs(analysis, starts, found["length"].to_numpy(), known),
-        **{
-            "frequency": uses.log(),
-            "free uses": (uses * column("whole") + 0.1).log(),
-            "repeated phrase": (1 - 1 / uses) * is_phrase,
-            "lateness": pl.Series(np.log1p(batch.places[starts] / 10)),
-            "in title": pl.Series(batch.in_title[starts]),
-            "rare phrase": pl.Series(known.rarity(holding)),
-            "known phrase": pl.Series(1 - 1 / holding) * is_phrase,
-            # Nothing but this one place speaks for it, and here it is part of something longer.
-            "fragment": (1 - column("whole")) * ((uses == 1) & pl.Series(holding == 1)),
-            "fit": column("fit").log(),
-            "one word": is_word,
-            "one word in a story": story * column("whole") * is_word,
-            "four words": column("length") == 4,
-            "leads on": column("leads_on"),
-            "in name": column("in_name"),
-        },
-    )
+    values: dict[str, pl.Expr | pl.Series] = {
+        "frequency": uses.log(),
+        "free uses": (uses * column("whole") + 0.1).log(),
+        "repeated phrase": (1 - 1 / uses) * is_phrase,
+        "lateness": pl.Series(np.log1p(batch.places[starts] / 10)),
+        "rare phrase": pl.Series(known.rarity(holding)),
+        "known phrase": pl.Series(1 - 1 / holding) * is_phrase,
+        # Nothing but this one place speaks for it, and here it is part of something longer.
+        "fragment": (1 - column("whole")) * ((uses == 1) & pl.Series(holding == 1)),
+        "fit": column("fit").log(),
+        "one word": is_word,
+        "one word in a story": story * column("whole") * is_word,
+        "four words": column("length") == 4,
+        "loose link": column("loose") * (1 - column("named")) / uses,
+        "leads on": column("leads_on"),
+        "in name": column("in_name"),
+    }
+    values |= _word_signs(analysis, starts, found["length"].to_numpy(), known)
+    return found.select("document", "key", "start", "length", "uses", **values)
 
 
 def _story(batch: Batch) -> np.ndarray:
@@ -136,7 +131,7 @@ def phrase_words(values: np.ndarray, starts: np.ndarray, lengths: np.ndarray) ->
 
 
 def distinct(terms: np.ndarray, groups: np.ndarray, top: int) -> np.ndarray:
-    """Which phrases are among the first `top` of their group, once near-duplicates of earlier ones are skipped.
+    """Which phrases are the first `top` of their group, once near-duplicates of earlier ones are skipped.
 
     Two phrases are near-duplicates if one has all the words of the other. `terms` is from `phrase_words`.
     """
