@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from explorer.readers.works import COPY_MARK, DOI, RECORD_IDS, doi_in, folded, id_key, surname
+from explorer.readers.works import COPY_MARK, DOI, RECORD_IDS, doi_in, folded, id_key, surname, title_key
 
 if TYPE_CHECKING:
     from explorer.corpus.index import Index
@@ -127,8 +127,12 @@ def _candidates(references: pl.DataFrame, documents: pl.DataFrame, on: list[str]
         year=text.str.extract_all(r"\b(?:1[6-9]|20)\d\d\b").list.unique(),
         cited_doi=doi_in(text),
     )
+    long_title = pl.when(pl.col("title").str.len_chars() > 40).then("title")
     works = documents.with_columns(
-        author=surname(pl.col("authors").list.first()),
+        # A reference to a work without authors starts with its title.
+        author=surname(pl.col("authors").list.first()).fill_null(
+            folded(long_title).str.extract(r"\p{L}{2,}", 0)
+        ),
         year=pl.col("date").dt.year().cast(pl.String),
         doi=_doi(),
     ).drop("id", "url", "authors", "date", RECORD_IDS)
@@ -151,18 +155,20 @@ def _by_title(references: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame
     worded = references.filter(pl.col("text").str.contains(r" .* .* "))
     if worded.is_empty():
         return pl.DataFrame(schema={"place": pl.UInt32, "row": pl.UInt32})
-    documents = documents.with_columns(title=_clauses(pl.col("title"))).filter(
-        pl.col("title").str.len_chars() > 8
-    )
+    title, clauses = pl.col("title"), pl.col("clauses")
+    documents = documents.with_columns(key=title_key(title)).filter(pl.col("key").str.len_chars() > 6)
     found = []
     for chunk in worded.iter_slices(CHUNK):
         pairs = _candidates(chunk, documents, [])
-        distinct = (
-            pairs.select("place", "text").unique("place").select("place", clauses=_clauses(pl.col("text")))
+        distinct = pairs.unique("place").select("place", letters=title_key(pl.col("text")))
+        pairs = pairs.join(distinct, on="place").filter(
+            pl.col("letters").str.contains(pl.col("key"), literal=True)
         )
-        pairs = pairs.join(distinct, on="place")
-        holds = pl.col("clauses").str.contains(pl.col("title"), literal=True)
-        found.append(pairs.filter(holds).select("place", "row", length=pl.col("title").str.len_chars()))
+        pairs = pairs.with_columns(clauses=_clauses(pl.col("text")), length=pl.col("key").str.len_chars())
+        exact = clauses.str.contains(_clauses(title), literal=True)
+        # Commas inside a title come and go. This pattern lets a bar stand after any letter.
+        pattern = r"\|" + pl.col("key").str.replace_all("(.)", r"${1}\|?") + r"\|"
+        found += [pairs.filter(exact), pairs.filter(~exact).filter(clauses.str.contains(pattern))]
     return pl.concat(found).filter(pl.col("length") == pl.col("length").max().over("place"))
 
 

@@ -20,7 +20,8 @@ from explorer.readers.report import FileReport
 from explorer.readers.table import FIRST_BATCH_ROWS, InputFile, Table
 
 SEPARATORS = {",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars"}
-BLOCK_CHARACTERS = 2**24
+BLOCK_CHARACTERS = 2**20
+BLOCKS_A_BATCH = 32
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,18 @@ def read_delimited(file: InputFile, layout: Layout) -> Table:
             yield from grid_batches(first, header.rows + 1, header, layout.separator, report)
             number = header.rows + len(first) + 1
             # polars is many times faster than the csv module, but right only on text that keeps every rule.
-            while (block := _block(stream)) and (batch := _strictly(block, layout)) is not None:
-                yield filled_rows(batch, number)
-                number += batch.height
+            block = _block(stream)
+            while True:
+                parts: list[pl.DataFrame] = []
+                while (
+                    block and len(parts) < BLOCKS_A_BATCH and (part := _strictly(block, layout)) is not None
+                ):
+                    parts.append(part)
+                    block = _block(stream)
+                if not parts:
+                    break
+                yield filled_rows(pl.concat(parts), number)
+                number += sum(map(len, parts))
             rest = _rows(chain(io.StringIO(block, newline=""), stream), layout, number, file.name)
             yield from grid_batches(rest, number, header, layout.separator, report)
 
@@ -83,7 +93,7 @@ def read_delimited(file: InputFile, layout: Layout) -> Table:
 
 
 def _block(stream: TextIO) -> str:
-    """Some megabytes, ending at a line end that is outside quotes."""
+    """A megabyte or so, ending at a line end that is outside quotes."""
     parts = [stream.read(BLOCK_CHARACTERS) + stream.readline()]
     quotes = parts[0].count('"')
     while quotes % 2 and len(parts) < 100_000 and (line := stream.readline()):
@@ -102,47 +112,62 @@ def _strictly(block: str, layout: Layout) -> pl.DataFrame | None:
     return pl.read_csv(block.encode(), has_header=False, separator=layout.separator, schema=schema)
 
 
+class _Lines:
+    """Remembers the lines of the current record, and takes lines back to give them `again`, last first."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._lines, self.record, self.again = iter(lines), list[str](), list[str]()
+
+    def __iter__(self) -> Iterator[str]:
+        return self
+
+    def __next__(self) -> str:
+        self.record.append(self.again.pop() if self.again else next(self._lines))
+        return self.record[-1]
+
+
 def _rows(lines: Iterable[str], layout: Layout, number: int, name: str) -> Iterator[list[str]]:
     """Rows of cells. A quotation mark that does not enclose a cell is text, and never swallows later rows."""
-    source, record, again = iter(lines), list[str](), list[str]()
+    feed = _Lines(lines)
+    record = feed.record
 
-    def remembered() -> Iterator[str]:
-        while line := again.pop() if again else next(source, ""):
-            record.append(line)
-            yield line
+    def lines_are_rows() -> bool:
+        widths = (len(_loose_cells(line, layout.separator)) for line in record[:20] if line.strip())
+        return all(width >= len(layout.header.names) for width in widths)
 
+    reader = csv.reader(feed, delimiter=layout.separator, skipinitialspace=layout.padded, strict=True)
+    tabbed = layout.separator == "\t" and len(layout.header.names) > 1
     while True:
         try:
-            for cells in csv.reader(
-                remembered(), delimiter=layout.separator, skipinitialspace=layout.padded, strict=True
-            ):
-                record.clear()
-                number += 1
-                yield cells
-            return
+            cells = next(reader, None)
+            # Programs often write TSV without quoting, so two stray marks may seem to enclose many rows.
+            stray = tabbed and len(record) > 1 and lines_are_rows()
         except csv.Error as error:
             if "field limit" in str(error):
                 raise limits.LimitError(
                     f"{name}, row {number}: a cell is longer than the limit of "
                     f"{limits.DOCUMENT_CHARACTERS:,} characters, or its quotation mark is never closed."
                 ) from None
-            cells = _loose_cells(record[0].rstrip("\r\n"), layout.separator)
-            cut_off = "end of data" in str(error) and not record[-1].endswith(("\n", "\r"))
-            if number > layout.header.rows and (cut_off or len(cells) < len(layout.header.names)):
+            cut_off = "end of data" in str(error) and not record[0].endswith(("\n", "\r"))
+            if number > layout.header.rows and (cut_off or not lines_are_rows()):
                 raise InputError(
                     f"{name}, row {number}: a quotation mark is not closed, or the file is cut off. "
                     f"The row starts with {record[0][:60].strip()!r}."
                 ) from None
-            again.extend(reversed(record[1:]))
-            record.clear()
-            number += 1
-            yield cells
+            stray = True
+        if stray:
+            cells = _loose_cells(record[0], layout.separator)
+            feed.again.extend(reversed(record[1:]))
+        if cells is None:
+            return
+        record.clear()
+        number += 1
+        yield cells
 
 
 def _loose_cells(line: str, separator: str) -> list[str]:
-    """Only a quotation mark beside a separator encloses a cell."""
+    """Only a quotation mark beside a separator encloses a cell. Some programs write one inside as \\"."""
     mark = re.escape(separator)
-    found = re.findall(
-        rf'{mark}(?: *"((?:[^"]|""|"(?! *{mark}))*?)" *(?={mark}|$)|([^{mark}]*))', separator + line
-    )
-    return [plain or enclosed.replace('""', '"') for enclosed, plain in found]
+    cell = rf'{mark}(?: *"((?>\\"|""|[^"]|"(?! *(?:{mark}|$)))*)" *(?={mark}|$)|([^{mark}]*))'
+    found = re.findall(cell, separator + line.rstrip("\r\n"))
+    return [plain or re.sub(r'["\\]"', '"', enclosed) for enclosed, plain in found]

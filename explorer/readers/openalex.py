@@ -4,7 +4,7 @@ from typing import Any
 
 KEPT = """id doi publication_date publication_year type language cited_by_count ids.pmid biblio.volume
     biblio.first_page primary_location.source.display_name primary_location.landing_page_url
-    primary_topic.display_name""".split()
+    primary_topic.display_name"""
 
 
 def flat(record: dict[str, Any]) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def flat(record: dict[str, Any]) -> dict[str, Any]:
 
     words = record.get("abstract_inverted_index") or {}
     places = sorted((int(place), word) for word, places in words.items() for place in places)
-    return {path: at(record, path) for path in KEPT} | {
+    return {path: at(record, path) for path in KEPT.split()} | {
         "display_name": record.get("title") or record.get("display_name"),
         "abstract": " ".join(word for _, word in places) or record.get("abstract"),
         "authorships.author.display_name": each("authorships", "author.display_name"),

@@ -9,7 +9,6 @@ import polars as pl
 
 from explorer.errors import InputError
 from explorer.readers import limits, openalex
-from explorer.readers.cells import TEXT_LIST
 from explorer.readers.columns import known_count, name_key
 from explorer.readers.decoding import open_text, read_text
 from explorer.readers.table import ROW, InputFile, Table, column_names, in_batches
@@ -151,7 +150,11 @@ def _columns(records: list[Record], prefix: str, depth: int) -> Iterator[tuple[s
 def _column(key: str, values: list[Any], kinds: set[type]) -> pl.Series:
     if list in kinds and known_count([key], {}):
         lists = [value if isinstance(value, list) or value is None else [value] for value in values]
-        return pl.Series([items and [_item(item) for item in items] for items in lists], dtype=TEXT_LIST)
+        # polars builds a column of texts a hundred times faster than one of lists.
+        joined = pl.Series(
+            ["\0".join(filter(None, map(_item, items or ()))) for items in lists], dtype=pl.String
+        )
+        return joined.set(joined == "", None).str.split("\0")
     try:
         return pl.Series(values if kinds <= {str} else list(map(_text, values)), dtype=pl.String)
     except (UnicodeError, TypeError):
@@ -168,10 +171,10 @@ def _item(value: Any) -> str | None:
 
 
 def _text(value: Any) -> str | None:
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        value = "; ".join(value)
     if value is None:
         return None
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        value = "; ".join(value)
     return _whole(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
 

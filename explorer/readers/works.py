@@ -5,7 +5,8 @@ import polars as pl
 COPY_MARK = r"~\d+$"  # "7~2" is the second document that came with the id "7"
 DOI = "doi"
 RECORD_IDS = "record_ids"  # the ids that databases gave a record; only such records are ever merged
-ID_PREFIX = r"^(?:https?://(?:dx\.|www\.)?(?:(?:doi\.org|openalex\.org|pubmed\.ncbi\.nlm\.nih\.gov)/)?|(?:doi|pmid)[: ]+)"
+RESOLVERS = r"doi\.org|openalex\.org|pubmed\.ncbi\.nlm\.nih\.gov"
+ID_PREFIX = rf"^(?:https?://(?:dx\.|www\.)?(?:(?:{RESOLVERS})/)?|(?:doi|pmid)[: ]+)"
 
 
 def doi_in(text: pl.Expr, *, within_links: bool = True) -> pl.Expr:

@@ -1,3 +1,4 @@
+# ruff: noqa: E501 (sample files keep their lines)
 import io
 import json
 import zipfile

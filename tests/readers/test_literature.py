@@ -1,3 +1,4 @@
+# ruff: noqa: E501 (sample files keep their lines)
 import json
 from datetime import datetime
 
@@ -156,6 +157,7 @@ def test_references_are_matched_with_care():
         "Lee A, 2004, TRANSIT, V32, P115": 0,
         "Lee, A., Ek, B., Night buses: A study (2004) Transit, 32": 0,
         "Lee A., Ek B., Night Buses - a study, Transit, 32, (2004)": 0,
+        "Lee, A., Night buses, a study (2004) Transit": 0,
         "van Eck, N.J., Mapping science (2010) Maps": 1,
         "Lee A, 2004, TRANSIT, V32, P200": -1,
         "Lee, A., Night buses: A study (2014) Transit": -1,

@@ -118,9 +118,11 @@ def test_both_csv_parsers_read_back_what_was_written(read, write, monkeypatch, c
 
 
 def test_quotation_marks_in_unquoted_text_stay_and_swallow_nothing(read, write):
-    texts = ['"Stop," she said', '"never closed', 'a 5" disk', "plain"]
+    texts = ['"Stop," she said', '"open', "between", 'a 5"', '"never closed', "plain"]
     path = write("a.tsv", "text\tid\n" + "".join(f"{text}\t{n}\n" for n, text in enumerate(texts)))
     assert read(path)["text"].to_list() == texts
+    escaped = write("a.csv", 'text,id\n"say \\"yes\\", then go",1\n"a "b" c",2\n')
+    assert read(escaped)["text"].to_list() == ['say "yes", then go', 'a "b" c']
 
 
 def test_ragged_rows_are_reported_by_number(read, write):
