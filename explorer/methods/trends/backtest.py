@@ -111,6 +111,7 @@ class Backtest:
                     "recall": _mean(leads > 0),
                     "median_lead": float(np.median(leads[leads > 0])) if leads.any() else None,
                     "base_rate": round(float(scores["positives"].sum() / scores["pool"].sum()), 4),
+                    "ceiling": _mean(np.minimum(scores["positives"], TOP) / TOP),
                     "breakouts": len(events),
                     "breakouts_in_pool": _mean(events["in_pool"]),
                     "cycles": len(scores),

@@ -10,8 +10,8 @@ from explorer.methods.trends.memory import Diary
 from explorer.methods.trends.signals import SIGNALS, TRUST_SIGNALS
 
 _LEVELS = np.array([0.7, 0.85, 1, 1.3], np.float32)
-_HIDDEN = 48
-_BATCH, _STEPS, _RATE = 256, 16, 3e-3
+_HIDDEN = 32
+_BATCH, _STEPS, _RATE = 256, 12, 3e-3
 _SHRINKAGE = 20.0
 _MOST_EXAMPLES = 40_000
 # Row 0 of the weights is the full forecast, row 1 the one that does not see trust.

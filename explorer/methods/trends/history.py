@@ -28,6 +28,7 @@ class Standing:
     usual: np.ndarray
     bar: np.ndarray
     floor: int
+    expected: np.ndarray  # the usual support, scaled up if the window is crowded
     is_concept: np.ndarray
     is_hot: np.ndarray
     is_new: np.ndarray  # hot after a quiet spell
@@ -63,7 +64,9 @@ class History:
         settings, cycle = self.settings, window.cycle
         active, window_posts, totals, words = self._note_volumes(window)
         usually_active = active.sum() / max(1, np.count_nonzero(active))
-        floor = settings.min_authors or max(2 * window.repeats + 1, round(1.2 * math.sqrt(usually_active)))
+        floor = settings.min_authors or max(
+            2 * window.repeats + 1, round(settings.breadth * math.sqrt(usually_active))
+        )
         phrases = np.flatnonzero(window.authors >= max(2, round(floor / 8)))
         keys, is_concept = window.keys[phrases], window.are_concepts(phrases)
         support, authors, posts = self._note_counts(window, keys)
@@ -92,21 +95,11 @@ class History:
         self.level.add(keys, (1 - _LONG_RUN) * support[0])
         self.breakouts.fade(_LONG_RUN)
         self.breakouts.add(keys[is_new], 1)
+        expected = usual * max(1, factor / settings.rise)
         return Standing(
-            phrases,
-            keys,
-            support,
-            authors,
-            posts,
-            totals,
-            usual,
-            bar,
-            floor,
-            is_concept,
-            is_hot,
-            is_new,
-            in_pool,
-        )
+            phrases, keys, support, authors, posts, totals, usual, bar, floor, expected,
+            is_concept, is_hot, is_new, in_pool,
+        )  # fmt: skip
 
     def bar(self, cycle: int, keys: np.ndarray, support: np.ndarray) -> tuple[np.ndarray, ...]:
         """For phrases with this support, newest first: the usual level, the bar without last year's peak, and with."""

@@ -13,7 +13,7 @@ from explorer.methods.trends.backtest import calibration
 from explorer.methods.trends.replay import Curve, Domain, Replay, Story
 from explorer.methods.trends.settings import Settings
 from explorer.methods.trends.stream import OPENING
-from explorer.methods.trends.watch import Watch
+from explorer.methods.trends.watch import LISTS, Watch
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -48,9 +48,18 @@ class Trends(Result):
         is_repeated = self.watch.history.bars[self.cycles[-1]]["repeats"][0] > 1
         return "documents" if is_repeated else f"{self.watch.stream.voice}s"
 
-    def at(self, date: Day | None) -> "Trends":
+    @property
+    def last_lively_date(self) -> str:
+        """The last date on which some phrase had a chance of one in ten; the very last if none ever had."""
+        for cycle in reversed(self.watch.stream.busy_cycles.tolist()):
+            rows = self.watch.listed[cycle]
+            if (rows["score"][rows["kind"] == LISTS.index("explorer")] >= 0.1).any():
+                return self.watch.stream.label(cycle)
+        return self.dates[-1]
+
+    def at(self, date: Day | None, *, forecast: str | None = None) -> "Trends":
         """The same history as of another date, or of the last one."""
-        return replace(self, cycles=(self.watch.stream.cycle_at(date),))
+        return replace(self, cycles=(self.watch.stream.cycle_at(date),), forecast=forecast or self.forecast)
 
     @cached_property
     def _now(self) -> Replay:
@@ -89,10 +98,16 @@ class Trends(Result):
         """The predictions. The score is a chance from 0 to 1, or for the pure trust forecast the belief."""
         return [_record(story) for story in self._stories(self.cycles, self.forecast, self.top)]
 
+    def breakouts(self, *, last: int | None = None) -> list[Story]:
+        """The stories that broke out up to this date, or the last few of them, with those who were early."""
+        rows = self.watch.hot_rows
+        cycles = rows["cycle"][
+            rows["is_new"] & (rows["key"] == rows["head"]) & (rows["cycle"] <= self.cycles[-1])
+        ]
+        return list(self._stories(sorted(set(cycles[-(last or 0) :].tolist())), "new", None))
+
     def breakout_records(self) -> list[dict[str, Any]]:
-        """Every story that broke out up to this date, with those who were early."""
-        cycles = [cycle for cycle in self.watch.listed.pages if cycle <= self.cycles[-1]]
-        return [_record(story) for story in self._stories(cycles, "new", None)]
+        return [_record(story) for story in self.breakouts()]
 
     def leader_records(self) -> list[dict[str, Any]]:
         return [
@@ -121,7 +136,7 @@ class Trends(Result):
         """The track record in plain words."""
         records = {record["method"]: record for record in self.backtest_records()}
         if not records:
-            return f"There is no track record yet: a prediction is scored {self._span(self.settings.horizon)} later."
+            return f"There is no track record yet: a prediction is scored {self.span(self.settings.horizon)} later."
         own, label = records["explorer"], self.watch.stream.label
         rule = max(
             (r for r in records.values() if r["kind"] == "baseline"), key=lambda r: r["precision_at_10"]
@@ -134,25 +149,24 @@ class Trends(Result):
             low, high = records[method]["behind_by"]
             return ahead if low > 0 else behind if high < 0 else level
 
-        return " ".join(
-            [
-                f"From {label(first)} to {label(last)}, {10 * own['precision_at_10']:.1f} of the top ten broke out",
-                f"within {self._span(self.settings.horizon)}, against {10 * rule['precision_at_10']:.1f} for the",
-                f"best simple rule ({rule['method']}) and {10 * own['base_rate']:.2f} for ten picked at random.",
-                gap(
-                    rule["method"],
-                    "That lead is beyond chance.",
-                    "The difference could be chance.",
-                    "The rule did better.",
-                ),
-                f"Trust alone got {10 * records['trust']['precision_at_10']:.1f}. Knowing who is usually early",
-                gap(
-                    "explorer without trust",
-                    "improved the forecast.",
-                    "made no clear difference.",
-                    "made it a little worse.",
-                ),
-            ]
+        def of_ten(share: float) -> str:
+            return f"{10 * share:.2f}" if share < 0.1 else f"{10 * share:.1f}"
+
+        lead = gap(
+            rule["method"],
+            "That lead is beyond chance",
+            "The difference may be chance",
+            "The rule did better",
+        )
+        trust = gap(
+            "explorer without trust", "improved it", "made no clear difference", "made it a little worse"
+        )
+        return (
+            f"From {label(first)} to {label(last)}, {of_ten(own['precision_at_10'])} of each top ten broke out within "
+            f"{self.span(self.settings.horizon)}, against {of_ten(rule['precision_at_10'])} for the best simple rule "
+            f"({rule['method']}). {lead}. Ten picked at random would get {of_ten(own['base_rate'])}, and perfect "
+            f"foresight at most {of_ten(own['ceiling'])}. Trust alone got {of_ten(records['trust']['precision_at_10'])}; "
+            f"adding trust to a phrase's own history {trust}."
         )
 
     @property
@@ -173,7 +187,7 @@ class Trends(Result):
         stream, settings = self.watch.stream, self.settings
         [(_, floor, _, repeats)] = self.watch.history.bars[self.cycles[-1]].tolist()
         counted = self.unit + f" (at most {repeats} from one {stream.voice})" * (repeats > 1)
-        rule = f"{floor} or more {counted} in {self._span(settings.window)}, and {settings.rise:g} times the usual"
+        rule = f"{floor} or more {counted} in {self.span(settings.window)}, and {settings.rise:g} times the usual"
         left_out = len(self.corpus) - len(stream.rows)
         parts = [
             f"{len(stream.rows):,} documents by {len(stream.names):,} {stream.voice}s, {settings.cycle} by {settings.cycle}.",
@@ -191,7 +205,7 @@ class Trends(Result):
         busy = self.watch.stream.busy_cycles
         return int(busy[len(busy) // 2]), int(busy[-1]) - self.settings.horizon
 
-    def _span(self, cycles: int) -> str:
+    def span(self, cycles: int) -> str:
         return f"{cycles} {self.settings.cycle}{'s' * (cycles != 1)}"
 
     def _stories(self, cycles: "tuple[int, ...] | list[int]", kind: str, top: int | None) -> Iterator[Story]:

@@ -1,9 +1,10 @@
 """What counts as a trend, and the calendar on which it is watched.
 
-A phrase is *hot* when the authors who used it in the window reach its *bar*, the largest of:
+A phrase's *support* is the number of authors who used it in the window. It is *hot* when that reaches its
+*bar*, the largest of:
 
-- a floor, 1.2 times the root of the number of authors usually active (25 of 430), and at least 3;
-- `rise` x (its usual authors + 1), scaled up if the window holds more posts than usual;
+- a floor, `breadth` times the root of the number of authors usually active (25 of 430), and at least 3;
+- `rise` x (its usual support + 1), scaled up if the window holds more posts than usual;
 - twice its peak of a year before, if it burst then too.
 
 It *breaks out* when it is hot after `quiet` cycles of not being so. That is the event to predict.
@@ -33,6 +34,7 @@ class Settings:
     horizon: int  # how soon a prediction must come true
     quiet: int
     rise: float
+    breadth: float = 1.2  # the floor, in roots of the number of active authors
     season: int = 0  # the length of a habit, such as a week of days
     year: int = 0
     lesson: int = 800  # words put to the tagger each time the posts double
@@ -46,8 +48,8 @@ DEFAULTS = {
     "hour": Settings("hour", window=3, past=72, horizon=6, quiet=12, rise=4, season=24, lesson=300),
     "day": Settings("day", window=3, past=28, horizon=5, quiet=10, rise=4, season=7, year=365, lesson=300),
     "week": Settings("week", window=2, past=12, horizon=4, quiet=6, rise=4, year=52),
-    "month": Settings("month", window=2, past=12, horizon=3, quiet=6, rise=3, year=12),
-    "year": Settings("year", window=2, past=6, horizon=3, quiet=5, rise=2),
+    "month": Settings("month", window=2, past=12, horizon=3, quiet=6, rise=3, breadth=0.8, year=12),
+    "year": Settings("year", window=2, past=6, horizon=3, quiet=5, rise=3, breadth=0.6),
 }
 
 

@@ -155,8 +155,7 @@ class Stream:
             OTHER
         )
         # "Veterans Day" and "Black History Month" go as a whole.
-        named = 1 + np.flatnonzero(words.is_time.take(forms[1:]) & follows)
-        named = named[words.is_capital[forms[named]]]
+        named = 1 + np.flatnonzero(words.ends_occasion.take(forms[1:]) & follows)
         for _ in range(3):
             named = named[~text.opens[named]] - 1
             named = named[words.is_capital[forms[named]] & words.is_word[forms[named]]]

@@ -55,11 +55,11 @@ class Watch:
         window = Window(self.stream, cycle, self.history.repeats())
         watched = self.history.advance(window)
         held = window.holding(watched.phrases)
-        excess = np.maximum(watched.support[0] - watched.usual, 0.5)
+        excess = np.maximum(watched.support[0] - watched.expected, 0.5)
         hot = best(excess * (watched.is_hot & watched.is_concept), _MOST_HOT)
         self.leaders.advance(window, watched, hot, held[:, hot], cycle - int(self.clock[0]))
         self._learn(cycle, watched)
-        is_rising = (watched.support[0] >= 2 * (watched.usual + 1)) & (
+        is_rising = (watched.support[0] >= np.maximum(2 * watched.expected + 2, watched.bar / 3)) & (
             watched.authors[0] > watched.authors[1]
         )
         lists = {
@@ -153,7 +153,7 @@ class Watch:
             length=lengths[which],
             score=np.concatenate([ranking.scores for ranking in lists.values()]),
             support=watched.support[0, phrases],
-            usual=watched.usual[phrases],
+            usual=watched.expected[phrases],
             bar=np.minimum(watched.bar[phrases], 2**30),
             is_new=watched.is_new[phrases],
             domain=np.append(domains.homes, -1)[domains.numbers(keys)],

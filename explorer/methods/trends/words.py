@@ -21,6 +21,7 @@ from explorer.text.words import Kind, describe
 _CONTEXTS = 3
 
 # By language: words that open a greeting, and words for times. Names of days and months come from Babel.
+# The first three times also end the names of occasions.
 _GREETINGS = {
     "en": "happy merry wishing",
     "de": "frohe frohes frohen fröhliche herzlichen",
@@ -72,7 +73,8 @@ class Words:
         size = len(index.forms)
         self.keys, self.spellings, self._endings = np.zeros((3, size), KEY)
         self.roles, self.cues = np.zeros((2, size), np.uint8)
-        self.is_word, self.is_time, self.is_greeting, self.is_capital, self.is_tag = np.zeros((5, size), bool)
+        self.is_word, self.is_capital, self.is_tag = np.zeros((3, size), bool)
+        self.is_time, self.is_greeting, self.ends_occasion = np.zeros((3, size), bool)
         self.lessons = Diary(spelling=KEY, ending=KEY, role=np.uint8)
         self._learned, self._by_ending = Tally(), Tally()  # the role + 1; the words of each ending + role
         self._lessons_recalled = 0
@@ -100,6 +102,9 @@ class Words:
         self.is_word[fresh] = described["kind"].to_numpy() == Kind.WORD
         self.is_time[fresh] = typed.str.contains(_time_pattern(self.language.code)).to_numpy()
         self.is_greeting[fresh] = lower.is_in(_GREETINGS.get(self.language.code, "").split()).to_numpy()
+        self.ends_occasion[fresh] = typed.is_in(
+            _TIMES.get(self.language.code, "").title().split()[:3]
+        ).to_numpy()
         self.is_capital[fresh] = (typed != lower).to_numpy()
         self.is_tag[fresh] = typed.str.starts_with("#").to_numpy()
         for bit, by_language in enumerate(CUES):
@@ -166,9 +171,20 @@ def _time_pattern(code: str) -> str:
     """Matches a word for a time, and a hashtag that holds one, such as #FollowFriday or #EarthDay2024."""
     from babel import Locale, localedata
 
-    names = _TIMES.get(code, "").split()
+    times = _TIMES.get(code, "").split()
+    days, months = times[:3], []
     if localedata.exists(code):
         locale = Locale(code)
-        names += [*locale.days["format"]["wide"].values(), *locale.months["format"]["wide"].values()]
-    times = "|".join(names) or r"\b\B"
-    return rf"(?i:^(?:{times})s?$|^#\w*(?:{times})\d*$)|^#\w*(?:{times.title() if names else times})\p{{Lu}}"
+        days += locale.days["format"]["wide"].values()
+        months = [
+            name.rstrip(".")
+            for width in ("wide", "abbreviated")
+            for name in locale.months["format"][width].values()
+        ]
+
+    def one_of(names: list[str]) -> str:
+        return "(?:" + ("|".join(names) or r"\b\B") + ")"
+
+    # Months keep their case, since a march is no month.
+    word = rf"^(?i:{one_of(times + days)}s?)$|^{one_of(months)}(?:\p{{Ll}}?\.)?$"
+    return rf"{word}|^#\w*(?i:{one_of(days)})\d*$|^#\w*{one_of([day.title() for day in days])}\p{{Lu}}"

@@ -1,0 +1,266 @@
+"""The Trends tab: what is hot, rising and predicted on any past date, who was early, and the track record."""
+
+from typing import Any
+
+import ipywidgets as widgets
+from markupsafe import Markup
+
+from explorer.corpus.corpus import Corpus
+from explorer.errors import InputError
+from explorer.methods.trends import Trends, trends
+from explorer.methods.trends.replay import Story
+from explorer.views import palette
+from explorer.views import trends_figures as figures
+from explorer.views.chart import Chart
+from explorer.views.network import Network
+from explorer.views.page import Page
+from explorer.views.part import Choice, Html, button, column, reveal, row
+from explorer.views.ranking import Item, Ranking
+
+_LISTS = ("predicted", "hot", "rising")
+_OPTIONS = {
+    "cycle": (
+        "Step",
+        {"From the data": "", **{unit.title(): unit for unit in ("hour", "day", "week", "month", "year")}},
+    ),
+    "by": ("Who counts", {"Authors, or else sources": "authors", "Sources": "source"}),
+    "hot": ("Hot means", {"Far above its own past": "breakout", "Among the 50 most used": "frequent"}),
+    "domains": ("Domains", {"k-means": "kmeans", "Hierarchical": "hierarchical", "Fuzzy": "fuzzy"}),
+}
+
+
+class TrendsPage(Page):
+    result: Trends
+
+    def build(self) -> None:
+        views = {"Phrases": "phrases", "Leaders": "leaders", "Track record": "record"}
+        self.view = self.setting("view", Choice(views, description="Show"), recompute=False)
+        forecasts = Choice(
+            {"History and trust": "explorer", "Trust alone": "trust"}, description="Forecast from"
+        )
+        self.forecast = self.setting("forecast", forecasts, recompute=False)
+        self.date = self.setting("date", widgets.Text(), recompute=False)
+        options = [
+            self.setting(name, widgets.Dropdown(options=choices, description=label))
+            for name, (label, choices) in _OPTIONS.items()
+        ]
+        self.slider = widgets.IntSlider(readout=False, continuous_update=False, description="Replay")
+        self.slider.add_class("ex-grow").observe(self._slid, "value")
+        self._today = Html(classes="ex-today", actions={"step": lambda by: self.step(int(by))})
+        skip = button("Previous breakout", self.to_last_breakout)
+        self._timeline = row(self.slider, self._today, skip, classes="ex-timeline")
+
+        self.lists = {
+            name: Ranking(self.pick, title=name.title(), empty="Nothing at this date.") for name in _LISTS
+        }
+        self.backers = Ranking(self.open_backer, title="Who", empty="Nobody was early.")
+        self.curve, self._why = Chart(self.open_point, title="Support"), Html()
+        below = row(self.backers, self.lists["hot"], self.lists["rising"], classes="ex-below")
+        self.domains = Ranking(self.pick_domain, title="Domains", empty="Nobody has been early yet.")
+        self.network = Network(self.open_node, self.open_edge, title="Who is usually early", size=(710, 340))
+        self.leaders = Ranking(self.open_leader, columns=("Leader", "Trust", "Early on"))
+        self.record, self._verdict = Chart(title="Track record"), Html()
+        self.chances = Ranking(
+            lambda _: None, columns=("Stated chance", "Predictions", "Stated on average", "Came true")
+        )
+        self.breakouts = Ranking(self.replay_breakout, title="Breakouts, newest first", empty="None so far.")
+        self._parts = {
+            "phrases": (self.lists["predicted"], column(self._why, self.curve, below, classes="ex-grow")),
+            "leaders": (self.domains, column(self.network, row(self.leaders, classes="ex-below"), classes="ex-grow")),
+            "record": (self.breakouts, column(self._verdict, self.record, row(self.chances, classes="ex-chances"), classes="ex-grow")),
+        }  # fmt: skip
+        side, main = zip(*self._parts.values(), strict=True)
+        self.arrange(
+            controls=[self.view], folded=[self.forecast, *options], side=side, main=[self._timeline, *main]
+        )
+        self.story: Story | None = None
+        self._followed = ""  # the phrase that the user chose, kept on view while the date moves
+
+    def start(self) -> None:
+        self.date.value = self._followed = ""
+
+    def compute(self, corpus: Corpus, *_: Any, **settings: Any) -> Trends:
+        result = trends(corpus, **(settings | {"cycle": settings["cycle"] or None}))
+        corpus.index.form_terms  # noqa: B018  (curves need the lexicon: build it here, off the page's thread)
+        return result
+
+    def settings_of(self, result: Trends) -> dict[str, Any]:
+        options = {name: getattr(result.settings, name) for name in _OPTIONS}
+        return {"forecast": result.forecast, "date": result.date, **options}
+
+    def draw(self, result: Trends) -> None:
+        try:
+            shown = result.at(self.date.value or result.last_lively_date, forecast=self.forecast.value)
+        except InputError:
+            shown = result.at(result.dates[0], forecast=self.forecast.value)
+        self.result = shown
+        is_moved = not self.date.value and shown.date != result.dates[-1]
+        self.say(shown.note + " Little stirs on the last date, so this is the last lively one." * is_moved)
+        self._position = shown.dates.index(shown.date)
+        self.slider.unobserve(self._slid, "value")
+        self.slider.max, self.slider.value = len(shown.dates) - 1, self._position
+        self.slider.observe(self._slid, "value")
+        arrow = Markup('<button class="ex-button" data-key="step:{}" aria-label="{}">{}</button>')
+        today = Markup("<b>{}</b>").format(figures.short_date(shown, shown.date))
+        self._today.write(arrow.format(-1, "Earlier", "‹") + today + arrow.format(1, "Later", "›"))
+        for name, parts in self._parts.items():
+            for part in parts:
+                reveal(part, name == self.view.value)
+        reveal(self._timeline, self.view.value != "record")
+        {"phrases": self._draw_phrases, "leaders": self._draw_leaders, "record": self._draw_record}[
+            self.view.value
+        ]()
+
+    def step(self, cycles: int) -> None:
+        self.date.value = self.result.dates[min(max(self._position + cycles, 0), len(self.result.dates) - 1)]
+
+    def to_last_breakout(self) -> None:
+        earlier = self.result.at(self.result.dates[max(self._position - 1, 0)]).breakouts(last=1)
+        if not earlier:
+            raise InputError("Nothing broke out before this date.")
+        self.replay_breakout(earlier[0])
+
+    def replay_breakout(self, story: Story) -> None:
+        self._followed, then = story.phrase, self.result.at(story.date)
+        self.date.value, self.view.value = then.date, "phrases"
+        self.session.open(then.evidence(story))
+
+    def pick(self, story: Story) -> None:
+        self._followed = story.phrase
+        self._draw_story(story)
+        self.session.open(self.result.evidence(story))
+
+    def open_point(self, _: int, point: int) -> None:
+        if self.story:
+            self.session.open(self.result.evidence(self.story, date=self._curve_dates[point]))
+
+    def open_backer(self, author: str) -> None:
+        if self.story:
+            self.session.open(self.result.evidence(self.story, author=author))
+
+    def pick_domain(self, domain: int) -> None:
+        self._draw_domain(domain)
+        self.network.highlight([("domain", domain), *self.network.graph[("domain", domain)]])
+        self.session.open(self.result.lead_evidence(domain=domain))
+
+    def open_leader(self, key: tuple[int, str]) -> None:
+        self.session.open(self.result.lead_evidence(domain=key[0], author=key[1]))
+
+    def open_node(self, node: tuple[str, Any]) -> None:
+        if node[0] == "domain":
+            return self.pick_domain(node[1])
+        self.network.highlight([node, *self.network.graph[node]])
+        return self.session.open(self.result.lead_evidence(author=node[1]))
+
+    def open_edge(self, *ends: tuple[str, Any]) -> None:
+        self.session.open(self.result.lead_evidence(**dict(ends)))
+
+    def _slid(self, change: dict[str, Any]) -> None:
+        self.step(change["new"] - self._position)
+
+    def _draw_phrases(self) -> None:
+        result = self.result
+        self.lists["predicted"].show(
+            map(self._prediction, result.predicted),
+            title=f"Hot within {result.span(result.settings.horizon)}?",
+        )
+        for name, title in ("hot", "Hot now"), ("rising", "Rising"):
+            items = (
+                Item(
+                    story,
+                    story.phrase,
+                    f"{story.support:,}",
+                    ", ".join(story.variants),
+                    tip=figures.reasons(result, story),
+                )
+                for story in getattr(result, name)
+            )
+            self.lists[name].show(items, title=f"{title} ({result.unit})")
+        stories = [*result.predicted, *result.hot, *result.rising]
+        followed = [story for story in stories if story.phrase == self._followed]
+        self._draw_story(next(iter(followed + stories), None))
+
+    def _prediction(self, story: Story) -> Item:
+        is_chance = self.result.forecast == "explorer"
+        mark = {"came true": "✓ ", "missed": "✗ "}.get(story.outcome, "")
+        return Item(
+            story,
+            story.phrase,
+            value=figures.percent(story.score) if is_chance else f"belief {story.score:.1f}",
+            detail=mark + figures.outcome(self.result, story),
+            colour=figures.OUTCOME_COLOURS[story.outcome],
+            tip=figures.reasons(self.result, story),
+        )
+
+    def _draw_story(self, story: Story | None) -> None:
+        self.story, result = story, self.result
+        for ranking in self.lists.values():
+            ranking.choose(story)
+        reveal(self.curve, story is not None)
+        if story is None:
+            self._why.write("No phrase is shared widely enough at this date. Move the slider to another.")
+            return self.backers.show([], title="Who")
+        self._why.write(Markup("<h2>{}</h2><p>{}</p>").format(story.phrase, figures.reasons(result, story)))
+        curve = result.curve(story)
+        self._curve_dates, self.curve.title = curve.dates, story.phrase
+        self.curve.show(figures.curve_figure(result, story, curve))
+        items = (
+            Item(
+                leader.name,
+                leader.name,
+                value=f"trust {leader.trust:g}" if leader.trust else "",
+                detail=f"was early on {leader.phrases[0]} or near it" if leader.phrases else "",
+            )
+            for leader in story.leaders
+        )
+        return self.backers.show(
+            items, title="Who was early" if story.outcome == "hot" else "Who is using it"
+        )
+
+    def _draw_leaders(self) -> None:
+        domains = self.result.domains
+        chosen = self.domains.chosen
+        self.domains.show(
+            Item(
+                domain.id,
+                domain.label,
+                detail=", ".join(leader.name for leader in domain.leaders[:3]),
+                colour=palette.colour(at),
+            )
+            for at, domain in enumerate(domains)
+        )
+        self.network.show(figures.leader_graph(self.result))
+        known = [domain.id for domain in domains]
+        self._draw_domain(chosen if chosen in known else next(iter(known), None))
+
+    def _draw_domain(self, chosen: Any) -> None:
+        self.domains.choose(chosen)
+        domain = next((domain for domain in self.result.domains if domain.id == chosen), None)
+        items = [
+            Item(
+                (chosen, leader.name),
+                leader.name,
+                cells=(f"{leader.trust:.2f}", ", ".join(leader.phrases[:4])),
+            )
+            for leader in (domain.leaders if domain else ())
+        ]
+        self.leaders.show(items, title=f"Leaders on {domain.label}" if domain else "")
+
+    def _draw_record(self) -> None:
+        result, percent = self.result, figures.percent
+        records = result.backtest_records()
+        self._verdict.write(Markup("<h2>How often was it right?</h2><p>{}</p>").format(result.verdict))
+        reveal(self.record, bool(records))
+        self.record.show(figures.record_figure(records))
+        self.chances.show(
+            Item(
+                band["from"],
+                f"{band['from']:.0%} to {band['to']:.0%}",
+                cells=(f"{band['predictions']:,}", percent(band["stated"]), percent(band["came_true"])),
+            )
+            for band in result.calibration_records()
+        )
+        self.breakouts.show(
+            Item(story, story.phrase, figures.short_date(result, story.date), ", ".join(story.variants))
+            for story in result.at(None).breakouts(last=150)[::-1]
+        )
