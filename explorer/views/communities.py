@@ -14,7 +14,7 @@ from explorer.views import palette
 from explorer.views.cloud import Cloud
 from explorer.views.communities_detail import Detail, Statistics
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html, column, counted, reveal
+from explorer.views.part import Choice, Html, counted, reveal
 from explorer.views.ranking import Item, Ranking
 
 PAGE = 6
@@ -61,8 +61,9 @@ class CommunitiesPage(Page):
             Cloud(partial(self._open_word, slot), partial(self._open_cloud, slot), size=(330, 150))
             for slot in range(PAGE)
         ]
-        cards = [column(cloud, classes="ex-card") for cloud in self.clouds]
-        self.grid = widgets.Box(cards, _dom_classes=("ex-cloud-grid", "ex-grow"))
+        for cloud in self.clouds:
+            cloud.add_class("ex-card")
+        self.grid = widgets.Box(self.clouds, _dom_classes=("ex-cloud-grid", "ex-grow"))
         self.detail, self.statistics = Detail(self.session), Statistics(self.session)
         self.views = (self.grid, self.detail, self.statistics)
         self.arrange(
@@ -103,7 +104,7 @@ class CommunitiesPage(Page):
     def show_clouds(self, first: int) -> None:
         self.first, count = first, len(self.result)
         for position, cloud in enumerate(self.clouds, first):
-            reveal(self.grid.children[position - first], position < count)
+            reveal(cloud, position < count)
             if position < count:
                 self._fill(cloud, self.result[position])
         self.list.choose(None)

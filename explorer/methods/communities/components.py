@@ -1,9 +1,12 @@
 """Gamma-bounded keyword-matched subgraphs: sets of matches, pairwise near, that hold every keyword."""
 
+from itertools import pairwise
+
 import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from explorer.arrays import owners
 from explorer.methods.communities.reach import Reach, grown, incidence
 
 
@@ -15,13 +18,12 @@ def components(reach: Reach, holds: np.ndarray, starts: np.ndarray, candidates: 
     """
     keywords = holds @ (1 << np.arange(holds.shape[1]))
     everything = (1 << holds.shape[1]) - 1
-    ends, members = _grow(
+    bounds, members = _grow(
         reach.near, keywords, everything, starts.astype(np.int64), candidates.astype(np.int32)
     )
     # Big-endian bytes sort as the ids do.
-    distinct = {
-        np.sort(group).astype(">i4").tobytes() for group in np.split(members, ends[:-1]) if len(group)
-    }
+    written = incidence(owners(bounds), members, (len(holds),) * 2).indices.astype(">i4").tobytes()
+    distinct = {written[first:last] for first, last in pairwise((4 * bounds).tolist()) if last > first}
     ordered = sorted(distinct, key=lambda group: (-len(group), group))
     rows = np.repeat(np.arange(len(ordered)), [len(group) // 4 for group in ordered])
     columns = np.frombuffer(b"".join(ordered), ">i4").astype(np.int32)
@@ -82,7 +84,7 @@ def _grow(
 ) -> tuple[np.ndarray, np.ndarray]:
     count = len(keywords)
     allowed = np.empty((64, near.shape[1]), np.uint64)
-    ends, members, total = np.empty(count, np.int64), np.empty(0, np.int32), 0
+    bounds, members, total = np.zeros(count + 1, np.int64), np.empty(0, np.int32), 0
     for anchor in range(count):
         listed = candidates[starts[anchor] : starts[anchor + 1]]
         members = grown(members, total + len(listed) + 1)
@@ -99,5 +101,5 @@ def _grow(
                     total += 1
                     for word in range(len(free)):
                         free[word] &= near[match, word]
-        ends[anchor] = total
-    return ends, members[:total]
+        bounds[anchor + 1] = total
+    return bounds, members[:total]

@@ -38,7 +38,10 @@ class Reach:
 
 
 def search(graph: csr_array, matches: np.ndarray, gamma: int, *, keep: int | None = None) -> Reach:
-    """Search from each of the ascending nodes `matches`, listing all it finds or the `keep` closest."""
+    """Search from each of the ascending nodes `matches`, listing all the others that it finds.
+
+    With `keep`, a search lists only that many, the closest, and ends with the hop at which it has them.
+    """
     steps = SEARCH_STEPS // max(len(matches), 1)
     matches = matches.astype(np.int32)
     found = _search(*csr_parts(graph), matches, gamma, steps, keep or len(matches))
@@ -46,7 +49,7 @@ def search(graph: csr_array, matches: np.ndarray, gamma: int, *, keep: int | Non
 
 
 def with_paths(reach: Reach, groups: csr_array) -> csr_array:
-    """The nodes of each group of matches, together with every node on a shortest path between two of them."""
+    """Each group of pairwise near matches, together with every node on a shortest path between two of them."""
     starts, members = csr_parts(groups)
     pairs = _paths(*csr_parts(reach.graph), starts, reach.matches[members], reach.gamma, reach.steps)
     return incidence(pairs[0], pairs[1], (groups.shape[0], reach.graph.shape[0]))
@@ -86,11 +89,23 @@ def _spread(
     queue: np.ndarray,
     depth: np.ndarray,
     mass: np.ndarray,
+    place: np.ndarray,
+    enough: int,
 ) -> tuple[int, bool]:
-    """Fill `queue` with the nodes around `source`, nearest first. The caller resets `depth` to -1."""
+    """Fill `queue` with the nodes around `source`, nearest first. The caller resets `depth` to -1.
+
+    With `enough` above 0, no further hop is begun once that many other nodes with a `place` are found.
+    """
     queue[0], depth[source], mass[source] = source, 0, 1.0
     head, tail, cut = 0, 1, False
+    counted, found = 1, 0
     while head < tail and depth[queue[head]] < gamma:
+        if enough and head == counted:
+            for node in queue[counted:tail]:
+                found += place[node] >= 0
+            counted = tail
+            if found >= enough:
+                break
         node = queue[head]
         head += 1
         degree = starts[node + 1] - starts[node]
@@ -124,7 +139,7 @@ def _search(
     others, hops, closeness = np.empty(0, np.int32), np.empty(0, np.int8), np.empty(0, np.float32)
     cut_short = 0
     for match in range(count):
-        tail, cut = _spread(starts, ends, matches[match], gamma, steps, queue, depth, mass)
+        tail, cut = _spread(starts, ends, matches[match], gamma, steps, queue, depth, mass, place, keep)
         cut_short += cut
         first = last = firsts[match]
         room = first + min(tail, keep)
@@ -180,7 +195,12 @@ def _paths(
                 held[node] = member_of[node]
         reached = sources
         for source in touched[:sources]:
-            tail, _ = _spread(starts, ends, source, gamma, steps, queue, depth, mass)
+            tail, _ = _spread(starts, ends, source, gamma - 1, steps, queue, depth, mass, touched, 0)
+            # The last hop is the widest, and needs no search: it ends at the fellow members not yet met.
+            for node in touched[:sources]:
+                if member_of[node] & member_of[source] and depth[node] < 0:
+                    queue[tail], depth[node] = node, gamma
+                    tail += 1
             for position in range(tail - 1, 0, -1):
                 node = queue[position]
                 bits = (leads_to[node] | member_of[node]) & member_of[source]

@@ -1,6 +1,6 @@
 """From a graph and its matches to groups of documents, by the paper's rules or by the default, focused ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -79,7 +79,7 @@ def focused_groups(
     members = membership(labels)
     members = members[np.flatnonzero((members @ holds.astype(np.float32)).all(axis=1))]
     documents = _as_documents(members, reach)
-    nodes = (documents + _connectors(reach, members, ends, reach.hops[chosen] + 1 / (1 + strength))).sign()
+    nodes = (documents + _connectors(reach, members, ends, reach.hops[chosen] + 1 / (2 + strength))).sign()
     return Groups(documents, nodes, matched.shape[0], reach.cut_short)
 
 
@@ -103,10 +103,14 @@ def _connectors(
     tree = minimum_spanning_tree(
         csr_array((links.data[inside], (links.row[inside], links.col[inside])), shape=links.shape)
     ).tocoo()
-    first, second = tree.row[tree.data > 1], tree.col[tree.data > 1]
-    numbers = np.arange(len(first))
-    pairs = incidence(np.tile(numbers, 2), np.concatenate([first, second]), (len(first), size))
-    return incidence(home[first], numbers, (members.shape[0], len(first))) @ with_paths(reach, pairs)
+    connectors = csr_array((members.shape[0], reach.graph.shape[0]), dtype=np.float32)
+    for hops in range(2, reach.gamma + 1):
+        first, second = (end[np.floor(tree.data) == hops] for end in tree.coords)
+        numbers = np.arange(len(first))
+        pairs = incidence(np.tile(numbers, 2), np.concatenate([first, second]), (len(first), size))
+        homes = incidence(home[first], numbers, (members.shape[0], len(first)))
+        connectors += homes @ with_paths(replace(reach, gamma=hops), pairs)
+    return connectors
 
 
 def _as_documents(groups: csr_array, reach: Reach) -> csr_array:
