@@ -179,10 +179,9 @@ def test_a_book_has_its_subject_first():
 
 
 def test_a_language_without_word_classes_still_has_phrases():
-    found = keywords(
-        "Le taux de chômage baisse. Le taux de chômage est bas dans les villes.", language="fr", top=1
-    )
-    assert found.records()[0]["keywords"] == ["taux de chômage"]
+    found = keywords("Le taux de chômage baisse. Le taux de chômage est bas dans les villes.", language="fr")
+    first, *others = found.records()[0]["keywords"]
+    assert first == "taux de chômage" and sorted(others) == ["baisse", "villes"]
     assert "French has no word classes" in found.note
 
 

@@ -38,7 +38,6 @@ class KeywordsPage(Page):
         window = widgets.IntSlider(usual.window, min=2, max=WIDEST_WINDOW, description="Window (words)")
         top = widgets.IntSlider(usual.top, min=1, max=50, description="Keywords per document")
         self.documents = Ranking(self.pick_document, empty="No selected title holds that.")
-        self._picker = column(self.documents, classes="ex-grow")
         self.cloud = Cloud(self.pick_phrase, size=(700, 270))
         self.table = Ranking(self.pick_phrase, columns=("Phrase", "Documents", "A keyword of", "Score"))
         self.group = column(self.cloud, self.table, classes="ex-grow")
@@ -58,7 +57,7 @@ class KeywordsPage(Page):
                 self.setting("phrases", Choice({"Phrases": True, "Single words": False}, description="Show")),
                 self.setting("top", top),
             ],
-            side=[self._picker],
+            side=[self.documents],
             main=[self.group, self.anatomy],
         )
         self.view.observe(self._reveal_controls, "value")
@@ -147,7 +146,7 @@ class KeywordsPage(Page):
 
     def _reveal_controls(self, _: object = None) -> None:
         reveal(self.paste, self.view.value == "text")
-        for part in self.find, self._picker:
+        for part in self.find, self.documents:
             reveal(part, self.view.value != "text")
 
 

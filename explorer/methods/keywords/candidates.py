@@ -11,7 +11,7 @@ from explorer.arrays import offsets, owners, ranges
 from explorer.corpus.index import Index
 from explorer.methods.keywords.forms import form_table
 from explorer.progress import report
-from explorer.text.languages import Language, language
+from explorer.text.languages import WITH_TAGGER, Language, language
 
 BATCH_TOKENS = 300_000
 LONGEST_PHRASE = 4  # tokens
@@ -29,6 +29,7 @@ class Batch:
     follows: np.ndarray  # whether the token before is in the same sentence
     in_title: np.ndarray
     words: pl.DataFrame  # a row of `form_table` for each token
+    has_classes: bool  # whether the language has a tagger
 
 
 def document_lengths(index: Index, rows: np.ndarray) -> np.ndarray:
@@ -71,7 +72,7 @@ def _read(index: Index, forms: pl.DataFrame, rows: np.ndarray) -> Batch:
     words = _in_context(
         forms[index.tokens[positions]], documents, follows, in_title, language(index.language)
     )
-    return Batch(rows, positions, documents, places, follows, in_title, words)
+    return Batch(rows, positions, documents, places, follows, in_title, words, index.language in WITH_TAGGER)
 
 
 def _in_context(

@@ -19,10 +19,10 @@ CUES = {
         "it": "di del della",
         "nl": "van",
     },
-    # Left off a name, or "Mr Ryan" and "Paul Ryan" would be two keywords.
+    # Left off a name, or "Mr Ryan" and "Paul Ryan" would be two keywords. RT marks a repost.
     "title": {
         "en": """mr mrs ms dr prof professor sir president chancellor minister secretary senator sen rep gov
-            governor mayor judge gen spokesman spokeswoman""",
+            governor mayor judge gen spokesman spokeswoman rt""",
         "de": "herr herrn frau dr prof präsident präsidentin kanzler kanzlerin minister ministerin",
     },
     # These say when, and are no subject by themselves.
@@ -41,7 +41,7 @@ CUES = {
 
 def form_table(index: Index) -> pl.DataFrame:
     """A row for each form. `key` is the hash of its term's stem, and so is equal in every corpus."""
-    return index.cached("keyword forms 3", lambda: {"table": _describe(index)})["table"]
+    return index.cached("keyword forms 4", lambda: {"table": _describe(index)})["table"]
 
 
 def _describe(index: Index) -> pl.DataFrame:

@@ -16,6 +16,7 @@ from explorer.methods.keywords.background import Background
 from explorer.methods.keywords.candidates import sample_rows
 from explorer.methods.keywords.extraction import Options, extract, keyword_lists
 from explorer.methods.keywords.groups import GroupPhrase, group_phrases
+from explorer.methods.keywords.scoring import WEIGHTS
 from explorer.methods.result import Result
 from explorer.text.languages import WITH_TAGGER, language
 
@@ -93,7 +94,16 @@ class Keywords(Result):
 
     @cached_property
     def _votes(self) -> pl.DataFrame:
-        return extract(self.corpus.index, self._voters, self.options, self._known)
+        index = self.corpus.index
+
+        def build() -> dict[str, pl.DataFrame]:
+            return {"votes": extract(index, self._voters, self.options, self._known)}
+
+        # Those of the whole corpus are kept, since every visitor starts from them.
+        is_whole = len(self.corpus) == index.size
+        return (index.cached(f"keyword votes 1 {self.options} {WEIGHTS}", build) if is_whole else build())[
+            "votes"
+        ]
 
     def _note(self) -> str:
         index, count = self.corpus.index, len(self.corpus.distinct_rows)

@@ -33,6 +33,7 @@ WEIGHTS = {
     "leads on": -0.4,
     "in name": -0.5,
 }
+LONGEST_STORY = 3000  # tokens
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,14 @@ def signs(analysis: Analysis, occurrences: pl.DataFrame, known: Background) -> p
         column("fit", "whole", "named", "in_name", "leads_on").cast(pl.Float64).mean(),
         uses=pl.len(),
     )
-    # "Modelling of price" is no phrase in "modelling of price series".
-    found = found.filter((column("loose") == 0) | (column("whole") > 0.5) | (column("named") > 0.5))
-    starts = found["start"].to_numpy()
-    holding = np.maximum(known.phrase_counts(found["key"].to_numpy()), 1)
     uses, is_phrase, is_word = column("uses"), column("length") > 1, column("length") == 1
+    found = found.with_columns(holding=np.maximum(known.phrase_counts(found["key"].to_numpy()), 1))
+    is_new = (uses == 1) & (column("holding") == 1)
+    # "Modelling of price" is no phrase in "modelling of price series".
+    # Without word classes, any run is in doubt.
+    is_doubtful = (column("loose") > 0) & (column("whole") <= 0.5) if batch.has_classes else is_phrase
+    found = found.filter(~(is_doubtful & is_new & (column("named") <= 0.5)))
+    starts, holding = found["start"].to_numpy(), found["holding"].to_numpy()
     story = pl.lit(pl.Series(_story(batch)[found["document"].to_numpy()]))
     values: dict[str, pl.Expr | pl.Series] = {
         "frequency": uses.log(),
@@ -67,7 +71,7 @@ def signs(analysis: Analysis, occurrences: pl.DataFrame, known: Background) -> p
         "rare phrase": pl.Series(known.rarity(holding)),
         "known phrase": pl.Series(1 - 1 / holding) * is_phrase,
         # Nothing but this one place speaks for it, and here it is part of something longer.
-        "fragment": (1 - column("whole")) * ((uses == 1) & pl.Series(holding == 1)),
+        "fragment": (1 - column("whole")) * is_new,
         "fit": column("fit").log(),
         "one word": is_word,
         "one word in a story": story * column("whole") * is_word,
@@ -84,9 +88,11 @@ def _story(batch: Batch) -> np.ndarray:
     """From 0 to 1, how much each document is about names, as news is.
 
     A story's subjects are often single words ("Syria", "drought"), where a paper's are compounds.
+    This fades with length, because a book repeats every everyday word.
     """
     names, nouns = (np.bincount(batch.documents, batch.words[c].to_numpy()) for c in ("name", "noun"))
-    return np.clip((names / np.maximum(nouns, 1) - 0.1) / 0.2, 0, 1)
+    brevity = LONGEST_STORY / np.maximum(np.bincount(batch.documents), LONGEST_STORY)
+    return np.clip((names / np.maximum(nouns, 1) - 0.1) / 0.2, 0, 1) * brevity
 
 
 def _word_signs(
