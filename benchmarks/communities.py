@@ -43,7 +43,7 @@ _runs = count(1)
 
 
 def uncached(corpus, query, **options) -> Timing:
-    """A query's time. Each run has a ratio of its own, too near the default to matter, so none is read back."""
+    """A query's time. Each run's ratio differs by a hair, so that none is read back from the cache."""
     return timed(lambda: communities(corpus, query, ratio=0.25 - next(_runs) * 1e-12, **options), repeats=2)
 
 
@@ -179,7 +179,7 @@ def purity(corpus) -> None:
 
 
 def generated_papers(size: int = 1_000_000, references: int = 5, matches: int = 5_000) -> pl.DataFrame:
-    """Papers in 200 fields. Each cites earlier ones, early ones most, and nine times in ten in its own field."""
+    """Papers in 200 fields. Each cites earlier ones, early ones most, nine times in ten in its own field."""
     random, fields = np.random.default_rng(0), 200
     rows = np.arange(size)
     cited = (rows[:, None] * random.random((size, references)) ** 3).astype(np.int64)

@@ -107,7 +107,7 @@ def test_a_hub_makes_one_blob_by_the_papers_rules_but_not_by_default(papers):
         assert members(result) == subject_ids()
         assert result.lone.tolist() == [37]
     assert "37 of 38 documents match survey" in result.note
-    assert "the links in the file" in result.note
+    assert "links in the file" in result.note
 
 
 def test_clouds_show_phrases_and_never_the_query(papers):

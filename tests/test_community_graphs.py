@@ -204,10 +204,15 @@ def test_a_limited_search_keeps_the_closest():
     graph, holds = large_case()
     matches = np.flatnonzero(holds[:, 0])
     whole, limited = search(matrix(graph), matches, 3), search(matrix(graph), matches, 3, keep=5)
-    _, best = strongest(whole.starts, whole.closeness, 5)
     for match in range(len(matches)):
-        kept = limited.closeness[limited.origins == match]
-        assert sorted(kept, reverse=True) == whole.closeness[best][whole.origins[best] == match].tolist()
+        hops, closeness = whole.hops[whole.origins == match], whole.closeness[whole.origins == match]
+        searched = closeness[hops <= np.sort(hops)[:5].max(initial=0)]
+        assert sorted(limited.closeness[limited.origins == match]) == sorted(searched)[-5:]
+
+
+def test_strongest_ranks_within_runs():
+    starts, kept = strongest(np.array([0, 3, 3, 5]), np.array([0.2, 3, 1, 0.5, 0.5]), 2)
+    assert (starts.tolist(), kept.tolist()) == ([0, 2, 2, 4], [1, 2, 3, 4])
 
 
 def test_likeness_equals_dense_arithmetic():

@@ -42,7 +42,7 @@ def test_clouds_come_six_at_a_time(screen):
     screen.press("Previous")
     expect(screen.find(".ex-cloud")).to_have_count(6)
     expect(screen.find(".ex-note")).to_contain_text(
-        "48 of 56 documents match survey. Links: the links in the file."
+        "48 of 56 documents match survey. Linked by the citations"
     )
     expect(screen.find(".ex-cloud b, .ex-name b")).to_have_count(0)
 

@@ -87,7 +87,7 @@ def _packed(weights: csr_array) -> _Packed:
 
 
 def _banding(ratio: float) -> tuple[int, int] | None:
-    """How many bands of what width: the widest that keep the promise, or None if the ratio is too low for any."""
+    """How many bands of what width: the widest that miss few enough pairs. None if the ratio is too low."""
     for width in (4, 3, 2, 1):
         agreeing = min(ratio, 0.99) ** width
         bands = math.log(SHINGLE_MISS) / math.log1p(-agreeing) if agreeing else math.inf
@@ -150,9 +150,9 @@ def _join(
                 own[packed.blocks[entry], layer] = packed.bits[entry, layer]
         best, bar = founded, max(ratio, 1e-12)
         for key in keys[key_starts[component] : key_starts[component + 1]]:
-            entry = latest[key]
-            while entry >= 0:
-                network, entry = owner[entry], earlier[entry]
+            listing = latest[key]
+            while listing >= 0:
+                network, listing = owner[listing], earlier[listing]
                 if asked[network] == component:
                     continue
                 asked[network] = component

@@ -72,7 +72,7 @@ def communities(
     }
     selection = hashlib.sha256(np.packbits(corpus.mask).tobytes()).hexdigest()
     stored = corpus.index.cached(
-        f"communities 4 {selection} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
+        f"communities 5 {selection} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
     )
     return Communities(corpus, parsed, {"query": query, **settings}, stored)
 
@@ -106,12 +106,10 @@ def _find(
     notes = [f"{found.whole:,} of {len(corpus):,} documents match {query.reading}."]
     if found.absent:
         notes = [
-            f"No selected document holds {' or '.join(found.absent)}. Check the spelling or leave it out."
+            f"No selected document holds {' or '.join(found.absent)}. Check the spelling, or try another word."
         ]
     elif len(found.rows) > found.whole:
-        notes.append(
-            f"{len(found.rows) - found.whole:,} more hold part of the query and count where linked documents hold the rest."
-        )
+        notes.append(f"{len(found.rows) - found.whole:,} more hold a part, and count if linked to the rest.")
     report("Linking the matches")
     asked = query_terms(index, query)
     kept = np.linspace(0, len(found.rows) - 1, min(len(found.rows), MOST_MATCHES)).astype(np.int64)
@@ -146,19 +144,15 @@ def _find(
 
 def _coverage(groups: Groups, lone: int, links: str, gamma: int) -> list[str]:
     count, sizes = groups.nodes.shape[0], np.diff(groups.nodes.indptr)
-    notes = [f"Links: {LINKS[links]}."]
+    notes = [f"Linked by {LINKS[links]}."]
     if not count:
         notes.append(
-            f"No documents within {gamma} hops of each other hold all the words. Try more hops, fewer words, or OR."
+            f"No documents within {gamma} hops of each other hold all the words. Try more hops, or OR."
         )
     elif sizes.max() == 1:
-        notes.append(
-            f"No two are within {gamma} hops of each other, so each stands alone. Try more hops or other links."
-        )
+        notes.append(f"No two are within {gamma} hops, so each stands alone. Try more hops or other links.")
     elif count == 1:
-        notes.append(
-            "They form one community, so its score, which compares communities, is 0. A higher ratio may split it."
-        )
+        notes.append("They form one community (scores compare communities, so it has 0). Try a higher ratio.")
     if lone:
         notes.append(f"In no community: {lone:,}.")
     if groups.cut_short:

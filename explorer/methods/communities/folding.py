@@ -1,8 +1,8 @@
 """Folding correlated networks that tell the same story into one community.
 
-On a dense graph many networks cover the same ground. Each match starts in the network that holds it most often.
-Groups then come apart into their tightest parts, parts unite and single matches move, wherever that raises the
-modularity of the ties.
+On a dense graph many networks cover the same ground. Each match starts in the network that holds it most
+often. Groups then come apart into their tightest parts, parts unite and single matches move, wherever that
+raises the modularity of the ties.
 """
 
 import numpy as np

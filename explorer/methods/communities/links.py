@@ -14,7 +14,7 @@ from explorer.methods.communities.vectors import most_alike, rarity, unit_vector
 from explorer.text.words import Kind
 
 LINKS = {
-    "stated": "the links in the file",
+    "stated": "the citations or links in the file",
     "authors": "shared authors",
     "mentions": "replies and mentions",
     "similarity": "shared names and similar text",
@@ -36,7 +36,8 @@ def link_graph(
     index = corpus.index
     if links == "stated" and not stated_graph(index).nnz:
         raise InputError(
-            "These documents do not link to each other. Import a links column or an edge list, or choose other links."
+            "These documents do not link to each other. "
+            "Import a links column or an edge list, or choose other links."
         )
     if links == "authors" and not index.table["authors"].list.len().sum():
         raise InputError("These documents have no authors. Choose other links.")
@@ -119,7 +120,7 @@ def _sharing(named: pl.DataFrame, size: int) -> csr_array:
 
 
 def _mentions(index: Index, matches: np.ndarray, authors: pl.DataFrame) -> csr_array:
-    """A post is linked to posts that mention the same accounts, and to those accounts' posts nearest in time."""
+    """Link a post to those that mention the same accounts, and to those accounts' posts nearest in time."""
     starts = index.sentence_starts[index.document_sentences[matches]]
     ends = index.sentence_starts[index.document_sentences[matches + 1]]
     forms = index.tokens[ranges(starts, ends)]

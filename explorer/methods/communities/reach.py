@@ -1,6 +1,6 @@
 """Breadth-first search cut at gamma hops: which matches are near each other, and through which documents.
 
-A graph is a symmetric CSR matrix without a diagonal. A family of node sets is a CSR matrix with a row per set.
+A graph is a symmetric CSR matrix without a diagonal. A family of node sets has a CSR row per set.
 """
 
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ def search(graph: csr_array, matches: np.ndarray, gamma: int, *, keep: int | Non
 
 
 def with_paths(reach: Reach, groups: csr_array) -> csr_array:
-    """Each group of pairwise near matches, together with every node on a shortest path between two of them."""
+    """Each group of pairwise near matches, with every node on a shortest path between two of them."""
     starts, members = csr_parts(groups)
     pairs = _paths(*csr_parts(reach.graph), starts, reach.matches[members], reach.gamma, reach.steps)
     return incidence(pairs[0], pairs[1], (groups.shape[0], reach.graph.shape[0]))

@@ -140,7 +140,7 @@ class Communities(Result):
         return self._graph(self._members.filter(community=community.id))
 
     def facet(self, community: Community, name: str) -> dict[Any, np.ndarray]:
-        """The community's "authors", "venues" or "years", commonest first, each with the rows of its matches."""
+        """The "authors", "venues" or "years" of a community's matches, commonest first, with their rows."""
         found = self._facets[name].filter(community=community.id)
         return {value: np.array(rows) for value, rows in found.select("value", "rows").iter_rows()}
 

@@ -1,4 +1,4 @@
-"""From a graph and its matches to groups of documents, by the paper's rules or by the default, focused ones."""
+"""From a graph and its matches to groups of documents, by the paper's rules or by the focused ones."""
 
 from dataclasses import dataclass, replace
 
@@ -57,7 +57,7 @@ def focused_groups(
     ratio: float,
     measure: str,
 ) -> Groups:
-    """Components of each match's strongest ties, correlated over those ties, with near-copies folded together.
+    """Components of each match's strongest ties, correlated over those ties, with near-copies folded.
 
     `vectors` has a unit-length row of words per match. Each match ends in one community at most.
     """
@@ -84,14 +84,14 @@ def focused_groups(
 
 
 def _resolution(ratio: float) -> float:
-    """1 at the default ratio; 0 folds all that is tied, and towards 1 less and less is folded."""
+    """1 at the default ratio. 0 folds all that is tied, and towards 1 less and less is folded."""
     return (4 * ratio) ** 2
 
 
 def _connectors(
     reach: Reach, members: csr_array, ends: tuple[np.ndarray, np.ndarray], length: np.ndarray
 ) -> csr_array:
-    """The shortest paths of just those ties that a community needs to hang together, the shortest ones first."""
+    """The shortest paths of just those ties that a community needs to hang together."""
     size = len(reach.matches)
     home = np.full(size, -1)
     home[members.indices] = members.tocoo().row

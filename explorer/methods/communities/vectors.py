@@ -33,7 +33,7 @@ def cosines(vectors: csr_array, firsts: np.ndarray, seconds: np.ndarray) -> np.n
 
 
 def strongest(starts: np.ndarray, values: np.ndarray, keep: int) -> tuple[np.ndarray, np.ndarray]:
-    """The `keep` highest values of each run `starts[i]:starts[i + 1]`: the new starts, and positions, best first."""
+    """The `keep` highest of each run of `values`, best first: the runs' new starts, and the positions."""
     runs = owners(starts).astype(np.int64)
     # The bits of a positive float sort as it does, so one integer key orders runs and values at once.
     order = np.argsort((runs << 32) - values.astype(np.float32).view(np.int32), kind="stable")

@@ -62,7 +62,7 @@ def text_vectors(index: Index, rows: np.ndarray, asked: np.ndarray) -> csr_array
 
 
 def word_counts(index: Index, rows: np.ndarray, asked: np.ndarray) -> csr_array:
-    """Rows by words and phrases, without the `asked` terms. A phrase that holds one counts as what is left of it."""
+    """Rows by words and phrases, without the `asked` terms. A phrase that holds one counts as its rest."""
     units = phrases(index)
     size, symbols = len(units.labels), pl.col("symbols")
     query = np.flatnonzero(asked).tolist()
@@ -105,7 +105,7 @@ def focus(
 
 
 def distinctive(index: Index, matches: csr_array, nodes: csr_array, counts: csr_array) -> csr_array:
-    """Communities by words: how much more a word is used here than by the other communities and the corpus."""
+    """Communities by words: how much more a word is used here than in the others and in the corpus."""
     known = vocabulary(index)
     present = csr_array((_present(counts.data), counts.indices, counts.indptr), shape=counts.shape)
     say = CONNECTOR_SAY * nodes + (1 - CONNECTOR_SAY) * matches
@@ -122,7 +122,7 @@ def distinctive(index: Index, matches: csr_array, nodes: csr_array, counts: csr_
 
 
 def _without_echoes(index: Index, weights: csr_array) -> csr_array:
-    """Halve a word for each heavier one in its cloud that holds it or is part of it: Merkel, Angela Merkel."""
+    """Halve a word for each heavier one that holds it or is part of it: Merkel, Angela Merkel."""
     starts, kept = strongest(weights.indptr, weights.data, 2 * CLOUD_WORDS)
     community, word, known = owners(starts), weights.indices[kept], vocabulary(index)
     firsts, lasts = known["term_starts"][word], known["term_starts"][word + 1]
