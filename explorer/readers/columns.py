@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import polars as pl
 
 from explorer.errors import InputError
+from explorer.readers.cells import as_text
 from explorer.readers.dates import readable_share
 from explorer.readers.table import ROW
 
@@ -83,7 +84,9 @@ def by_usual_names(sample: pl.DataFrame, chosen: ColumnMap) -> ColumnMap:
     for field in FIELDS:
         if field in mapping:
             continue
-        taken = {name for names in mapping.values() for name in names} | {ROW}
+        # A link or an author that was chosen as the id or the source stays a link or an author.
+        shared = {"id", "source"} & chosen.keys() if field in ("url", "authors", "title") else set()
+        taken = {name for other, names in mapping.items() if other not in shared for name in names} | {ROW}
         rank = {key: place for place, key in enumerate(_NAMES[field])}
         candidates = [name for name in sample.columns if name not in taken and name_key(name) in rank]
         candidates = [name for name in candidates if _suits(field, sample[name])]
@@ -113,6 +116,8 @@ def recognise(sample: pl.DataFrame, chosen: ColumnMap, notes: list[str]) -> Colu
         and all(_is_empty(sample[n]) for n in mapping.get("source", ()))
     ):
         mapping.pop("source", None)  # the link's host will stand in
+    if "date" in mapping and "date" not in chosen:
+        mapping["date"] += _rest_of_date(sample[mapping["date"][0]], free)
     if "date" not in mapping:
         dated = [column.name for column in free if _holds_dates(column)]
         if len(dated) == 1:
@@ -120,6 +125,29 @@ def recognise(sample: pl.DataFrame, chosen: ColumnMap, notes: list[str]) -> Colu
         elif dated:
             notes.append(f"no date was taken: choose one of {quoted(dated)} with --date")
     return {field: mapping[field] for field in FIELDS if field in mapping}
+
+
+def _rest_of_date(start: pl.Series, free: list[pl.Series]) -> tuple[str, ...]:
+    """The month and day beside a year, or the time beside a date."""
+    found, text = list[pl.Series](), as_text(start)
+    if _share(text, r"^\d{4}$") > 0.9:
+        parts = {
+            "month monat mois mes maand": r"^(0?[1-9]|1[0-2]|\p{L}+\.?)$",
+            "day tag jour día dag": r"^\d\d?$",
+        }
+    else:
+        parts = {} if _share(text, ":") else {"time uhrzeit zeit heure hora tijd": r"^\d\d?:\d\d"}
+    for names, pattern in parts.items():
+        fitting = [c for c in free if name_key(c.name) in names.split() and _share(as_text(c), pattern) > 0.9]
+        if not fitting:
+            break
+        found.append(fitting[0])
+    return tuple(column.name for column in found)
+
+
+def names_words(keys: Iterable[str]) -> bool:
+    """Whether any of these is a usual name of a title or a text."""
+    return not {name_key(key) for key in keys}.isdisjoint(_NAMES["title"] + _NAMES["text"])
 
 
 def quoted(names: Sequence[str]) -> str:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from explorer.readers.cells import as_text, without_blanks
-from explorer.readers.columns import ColumnMap, find_column, name_key
+from explorer.readers.columns import FIELDS, ColumnMap, find_column, name_key
+from explorer.readers.dates import readings
 from explorer.readers.report import FileReport
 from explorer.readers.table import Table
 from explorer.readers.works import DOI, RECORD_IDS, doi_in
@@ -155,14 +156,12 @@ def as_works(table: Table, database: Database, chosen: ColumnMap) -> Table:
     def batches(report: FileReport) -> Iterator[pl.DataFrame]:
         return (_standard(batch, database, wanted) for batch in table.batches(report))
 
-    mapping: ColumnMap = {
-        field: (field,) for field in ("id", "title", "text", "source", "url", "authors", "links")
-    }
+    mapping: ColumnMap = {field: (field,) for field in FIELDS}
     return replace(
         table,
         format=table.format if database.name in table.format else f"{database.name} {table.format}",
         batches=batches,
-        mapping=mapping | {"date": ("date", "year")},
+        mapping=mapping,
         fixed=True,
         bibliographic=True,
     )
@@ -179,64 +178,57 @@ def _standard(batch: pl.DataFrame, database: Database, wanted: set[str]) -> pl.D
     def value(part: str) -> pl.Expr:
         return pl.coalesce(values(names_of.get(part, "")))
 
-    # A user may have added or renamed columns. "Source" is where Scopus names itself.
-    plain = ("id", "title", "date", "year", "url", "authors", "links", "doi", "volume", "first_page")
+    # A user may have added or renamed columns. But "ID" holds keywords in Web of Science.
+    plain = ["title", "date", "year", "url", "authors", "links", "doi", "volume", "first_page"]
+    plain += ["id"] * (database != WEB_OF_SCIENCE)
     names_of = database.columns | {part: f"{database.columns.get(part, '')}|{part}" for part in plain}
-    if database == WEB_OF_SCIENCE:
-        names_of["id"] = database.columns["id"]  # its "ID" holds keywords
     used = {name for names in names_of.values() for name in present(names)}
     batch = batch.with_columns(as_text(batch[name]) for name in used | set(present(database.others)))
-    doi = pl.coalesce(*map(doi_in, values(database.columns["doi"])), doi_in(value("url"), within_links=False))
-    year, month = value("year"), value("month")
-    month = month.str.replace(r"^(\d\d?)-(\p{L}+)$", "$2 $1")  # "APR 15", after a spreadsheet has had it
-    dated = pl.when(month.str.contains(r"\d{4}")).then(month).otherwise(year + " " + month)
-    dated = dated.str.replace(r"^(\d{4}) (\d\d?)$", "$1-$2")
-    names = (
-        value("authors")
-        .str.replace_all(r" \(\d+\)|, (Jr\.?|Sr\.?|II+)(,|$)", " $1$2")
-        .str.replace_all(" ,", ",")
-    )
-    # Older Scopus files part "Lee A., Ek B." by commas, and so does PubMed's CSV.
-    names = (
-        pl.when(names.str.contains(r"[;|]"))
-        .then(names)
-        .otherwise(
-            names.str.replace_all(r"(\.|\w \p{Lu}{1,3}), (\w\w|\w['’])", "$1;$2")
-            if database in (SCOPUS, PUBMED)
-            else names
-        )
-    )
-    references = value("links").str.replace_all(r";\s+|;$" if database != OPENALEX else r"[|;,] ?", "\n")
-    identifier = pl.coalesce(value("id"), doi) if database != RIS else pl.coalesce(doi, value("id"))
+    doi = pl.coalesce(*map(doi_in, values(names_of["doi"])), doi_in(value("url"), within_links=False))
+    identifier = pl.coalesce(doi, value("id")) if database == RIS else pl.coalesce(value("id"), doi)
+    record_ids = pl.concat_str(identifier, *values(database.others), separator="; ", ignore_nulls=True)
     standard = batch.select(
         id=identifier,
         title=value("title").str.replace_all(INLINE_TAG, ""),
         text=value("text").str.replace_all(INLINE_TAG, ""),
-        date=_without_ris_slashes(pl.coalesce(value("date"), dated, year)),
-        year=pl.coalesce(year, value("date")).str.extract(r"(\d{4})"),
+        date=_dates(batch.select(**{part: value(part) for part in ("date", "year", "month")})),
         source=value("source"),
         url=pl.coalesce(value("url"), "https://doi.org/" + doi),
-        authors=without_blanks(names.str.extract_all(r"[^;|]+")),
-        links=without_blanks(
-            references.str.extract_all(REFERENCE).list.eval(pl.element().str.replace_all("\n", "; "))
-        ),
+        authors=_authors(value("authors"), database),
+        links=_references(value("links"), database),
         volume=value("volume"),
         first_page=value("first_page").str.extract(r"^(\w+)"),
-        **{
-            DOI: doi,
-            RECORD_IDS: pl.concat_str(
-                identifier, *values(database.others), separator="; ", ignore_nulls=True
-            ),
-        },
-    )
-    rest = [column for column in batch if column.name not in used or name_key(column.name) in wanted]
-    renamed = {"source": "database"}  # Scopus names itself there
-    rest = [column.alias(renamed.get(column.name.casefold(), column.name)) for column in rest]
-    return pl.DataFrame({column.name: column for column in rest} | standard.to_dict()).select(
-        *standard.columns, pl.exclude(standard.columns)
-    )
+        **{DOI: doi, RECORD_IDS: record_ids},
+    ).to_dict()
+    for column in batch:
+        if column.name not in used or name_key(column.name) in wanted:
+            # Scopus names itself in "Source".
+            standard.setdefault("database" if column.name.casefold() == "source" else column.name, column)
+    return pl.DataFrame(standard)
 
 
-def _without_ris_slashes(date: pl.Expr) -> pl.Expr:
-    """RIS writes "2019/05//Spring" for a date without its day."""
-    return date.str.replace(r"^(\d{4}(?:/\d\d?){0,2})/\D*$", "$1")
+def _dates(parts: pl.DataFrame) -> pl.Series:
+    """The fullest date that can be read, and else the year."""
+    date, year = pl.col("date"), pl.col("year")
+    month = pl.col("month").str.replace(r"^(\d\d?)-(\p{L}+)$", "$2 $1")  # a spreadsheet's "APR 15"
+    both = pl.when(month.str.contains(r"\d{4}")).then(month).otherwise(year + " " + month)
+    # RIS writes "2019/05//Spring" for a date without its day.
+    fullest = pl.coalesce(date, both, year).str.replace(r"^(\d{4}(?:/\d\d?){0,2})/\D*$", "$1")
+    parts = parts.select(date=fullest, year=pl.coalesce(year, date).str.extract(r"(\d{4})"))
+    readable = readings(parts["date"]).select(pl.coalesce("day", "month").is_not_null()).to_series()
+    return parts["date"].zip_with(readable, parts["year"])
+
+
+def _authors(names: pl.Expr, database: Database) -> pl.Expr:
+    names = names.str.replace_all(r" \(\d+\)", "").str.replace_all(r", (Jr\.?|Sr\.?|II+)(,|$)", " $1$2")
+    if database in (SCOPUS, PUBMED):  # their CSV files may part "Lee A., Ek B." by commas
+        parted = names.str.replace_all(r"(\.|\w \p{Lu}{1,3}), (\w[\w'’])", "$1;$2")
+        names = pl.when(names.str.contains(";")).then(names).otherwise(parted)
+    return without_blanks(names.str.extract_all(r"[^;|]+"))
+
+
+def _references(text: pl.Expr, database: Database) -> pl.Expr:
+    lines = text.str.replace_all(r"[|;,] ?" if database == OPENALEX else r";\s+|;$", "\n")
+    return without_blanks(
+        lines.str.extract_all(REFERENCE).list.eval(pl.element().str.replace_all("\n", "; "))
+    )

@@ -131,10 +131,10 @@ def _any_spelling(values: pl.DataFrame) -> pl.DataFrame:
         rest=text.str.replace(CLOCK, " ").str.replace(r"\b(at|um|à)\b", "").str.strip_chars(" ,.-|"),
     )
     # A weekday may stand before the numbers.
-    in_order = rest.str.extract_groups(r"^\D*(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)\D*$").struct
+    in_order = rest.str.extract_groups(r"^\D*(\d{4}) ?[-/.年 ] ?(\d\d?) ?[-/.月 ] ?(\d\d?)\D*$").struct
     compact = rest.str.extract_groups(r"^((?:1[5-9]|20)\d\d)(\d\d)(\d\d)?(?:\.0)?$").struct
     either = rest.str.extract_groups(r"^\D*(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d{4}|\d\d)\D*$").struct
-    year_month = rest.str.extract_groups(r"^(\d{4})(?:[-/](\d\d?)|\.(0[1-9]|1[0-2]))$").struct
+    year_month = rest.str.extract_groups(r"^(\d{4})(?:[-/ ](\d\d?)|\.(0[1-9]|1[0-2]))$").struct
     month_year = rest.str.extract_groups(r"^(\d\d?)[-/.](\d{4})$").struct
     year = rest.str.extract(rf"^(?:{SEASON} )?(\d{{4}})(?:[.,]0+| {SEASON})?$")
     quarter = rest.str.extract(r"^(?:\d{4}[- ]?)?q([1-4])(?:[-/ ]\d{4})?$").cast(pl.Int8)

@@ -1,14 +1,13 @@
 """From a table's own columns to documents."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import polars as pl
 
 from explorer.readers import limits
 from explorer.readers.cells import TEXT_LIST, as_text, author_lists, link_lists, tidy
-from explorer.readers.columns import FIELDS, ColumnMap, by_usual_names
-from explorer.readers.dates import DATETIME, DateColumn
+from explorer.readers.columns import FIELDS, ColumnMap, by_usual_names, quoted
+from explorer.readers.dates import DateColumn
 from explorer.readers.report import FileReport
 from explorer.readers.table import ROW, Table
 
@@ -18,15 +17,17 @@ HOST = r"^(?:[a-z][a-z0-9+.-]*://(?:[^/@]*@)?|//)?(?:www\d?\.)?((?:[\w-]+\.)+\p{
 
 def documents(table: Table, report: FileReport, day_first: bool | None) -> Iterator[pl.DataFrame]:
     """The table's documents with their row numbers. An id is null where the table gives none."""
-    dates: dict[str, DateColumn] = {}
     mapping, seen = table.mapping, set[str]()
+
+    def all_dates() -> Iterator[pl.Series]:
+        return (_written_dates(batch, mapping) for batch in table.batches(table.new_report()))
+
+    label = f"{table.name}, column {quoted(mapping['date'])}" if "date" in mapping else table.name
+    dates = DateColumn(label, day_first, all_dates)
     for batch in table.batches(report):
         if seen and not seen.issuperset(batch.columns):  # a JSON key can appear late
             mapping = by_usual_names(batch, mapping)
         seen.update(batch.columns)
-        for name in mapping.get("date", ()):
-            label = f"{table.name}, column '{name}'"
-            dates.setdefault(name, DateColumn(label, day_first, partial(_whole_column, table, name)))
         shaped = _shaped(batch, mapping, dates, report)
         _check_lengths(shaped, table)
         empty = (shaped["title"] == "") & (shaped["text"] == "")
@@ -35,13 +36,18 @@ def documents(table: Table, report: FileReport, day_first: bool | None) -> Itera
             yield shaped.filter(~empty) if empty.any() else shaped
 
 
-def _whole_column(table: Table, name: str) -> Iterator[pl.Series]:
-    return (batch[name] for batch in table.batches(table.new_report()) if name in batch.columns)
+def _written_dates(batch: pl.DataFrame, mapping: ColumnMap) -> pl.Series:
+    """Several columns are the parts of one date, as year, month and day are."""
+    parts = [batch[name] for name in mapping.get("date", ()) if name in batch.columns]
+    if len(parts) == 1:
+        return parts[0]
+    nothing = pl.repeat(None, batch.height, dtype=pl.String, eager=True)
+    return pl.select(
+        pl.concat_str(nothing, *map(as_text, parts), separator=" ", ignore_nulls=True)
+    ).to_series()
 
 
-def _shaped(
-    batch: pl.DataFrame, mapping: ColumnMap, dates: dict[str, DateColumn], report: FileReport
-) -> pl.DataFrame:
+def _shaped(batch: pl.DataFrame, mapping: ColumnMap, dates: DateColumn, report: FileReport) -> pl.DataFrame:
     nothing = pl.repeat(None, batch.height, dtype=pl.String, eager=True)
 
     def columns(field: str) -> list[pl.Series]:
@@ -57,14 +63,12 @@ def _shaped(
         return pl.select(pl.concat_str(parts, separator=separator, ignore_nulls=True)).to_series()
 
     no_items = pl.repeat([], batch.height, dtype=TEXT_LIST, eager=True)
-    url = first("url")
+    url, written = first("url"), _written_dates(batch, mapping)
     fields = {
         "id": _ids(first("id"), report),
         "title": joined("title", " "),
         "text": joined("text", "\n\n"),
-        "date": pl.select(
-            pl.coalesce(*(dates[c.name].read(c) for c in columns("date")), nothing.cast(DATETIME))
-        ).to_series(),
+        "date": dates.read(written),
         "source": _outlets(first("source")) if "source" in mapping else _hosts(url),
         "url": url,
         "authors": pl.select(pl.concat_list(*map(author_lists, columns("authors")), no_items)).to_series(),
@@ -78,7 +82,7 @@ def _shaped(
     }
     if (
         fields["date"].has_nulls()
-        and (unread := first("date").set(fields["date"].is_not_null(), None)).count()
+        and (unread := tidy(written).set(fields["date"].is_not_null(), None)).count()
     ):
         own[UNREAD_DATE] = unread
         reason = next((why for _, why in report.rows if why.startswith("undated")), None)

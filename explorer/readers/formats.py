@@ -42,7 +42,7 @@ BY_START = {
     "Web of Science": r"\s*(FN .*\n(VR .*\n)?\s*)?PT [A-Z]\s*\n",
     "PubMed": r"\s*PMID- ?\d+\s*\n",
     "RIS": r"(.*\n){0,10}?TY {1,2}- ?\w+\s*\n[A-Z][A-Z0-9] {1,2}-",
-    "BibTeX": r"(%.*\n|\s*\n)*(.*\n){0,3}?@\w+ ?\{[^\n]*,\s*[\w-]+\s*=",
+    "BibTeX": r"(%.*\n|[ \t]*\n)*+(.*\n){0,3}?@\w+ ?\{[^\n]*,\s*[\w-]+\s*=",
     "HTML": r"(?i)\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b",
     "feed": r"(?s)\s*(<[?!].*?)?<(rss|feed|rdf:RDF)\b",
     "JSON": r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:',

@@ -9,7 +9,7 @@ import polars as pl
 
 from explorer.errors import InputError
 from explorer.readers import limits, openalex
-from explorer.readers.columns import known_count, name_key
+from explorer.readers.columns import known_count, name_key, names_words
 from explorer.readers.decoding import open_text, read_text
 from explorer.readers.table import ROW, InputFile, Table, column_names, in_batches
 
@@ -30,7 +30,7 @@ def read_json(file: InputFile) -> Table:
 
 
 def single_record(file: InputFile) -> Record | None:
-    """The file's content, if that is one record with a usual column name."""
+    """The file's content, if that is one record with a title or a text."""
     if _has_record_lines(file):
         return None
     value = _parsed(read_text(file.path), file.name, 1)
@@ -117,7 +117,7 @@ def _records(value: Any) -> list[Any]:
 
 
 def _has_words(record: Record) -> bool:
-    return bool(known_count((key for key, part in record.items() if isinstance(part, str)), {}))
+    return names_words(key for key, part in record.items() if isinstance(part, str))
 
 
 def _wrapped(value: Any, depth: int) -> list[Record]:

@@ -15,6 +15,7 @@ from explorer.progress import report
 from explorer.readers import databases, formats, limits
 from explorer.readers.columns import ColumnMap, NoTextError, find_column, quoted, recognise
 from explorer.readers.files import Finder
+from explorer.readers.openalex import flat
 from explorer.readers.report import FileReport
 from explorer.readers.table import ROW, InputFile, Table
 
@@ -51,12 +52,16 @@ def opened(
                 raise InputError(" ".join([f"{source} holds no file that can be read.", *causes]))
             parts += found
         tables: list[Table] = []
-        for kind, run in groupby(
-            parts, lambda part: part.record is None if isinstance(part, _Loose) else None
-        ):
+        for kind, run in groupby(parts, _kind):
             members: list[Any] = list(run)
             tables += members if kind is None else [_with_columns(_loose_table(members), chosen)]
         yield tables
+
+
+def _kind(part: Table | _Loose) -> str | None:
+    if isinstance(part, Table):
+        return None
+    return part.format if part.record else "prose"
 
 
 def check_columns(tables: list[Table], chosen: ColumnMap) -> None:
@@ -99,7 +104,7 @@ def _parts(
                 from explorer.readers.records import single_record
 
                 if record := single_record(file):
-                    return [_Loose(file, format, record)]
+                    return [_Loose(file, format if flat(record) is record else "OpenAlex JSON", record)]
             tables = [_with_columns(table, chosen) for table in formats.open_tables(file, format, chosen)]
         for table in tables if file.inner else ():
             _check_text(table)

@@ -109,6 +109,9 @@ def test_a_folder_of_json_records_is_one_table(read, write, tmp_path):
         write(f"f/{number}.json", json.dumps({"ID": number, "content": "Some words", "tags": [{"a": 1}]}))
     assert read(tmp_path / "f")["id"].to_list() == ["0", "1", "2"]
     assert len(read.report.files) == 1
+    write("g/a.txt", "\n" * 60 + "A note.")
+    write("g/about.json", '{"date": "2020"}')
+    assert read(tmp_path / "g")["text"].to_list() == ["A note."]
 
 
 def test_feeds(read, write):

@@ -156,6 +156,22 @@ def test_columns_are_found_by_their_values_where_names_say_nothing(read, write):
     assert read(write("b.csv", "1,Fares rise again on the bus.\n2,Dockers walk out on Monday.\n")).height == 2
 
 
+def test_a_date_in_several_columns(read, write):
+    parts = write("a.csv", "text,day,month,year\na,3,4,2021\nb,,May,2021\nc,,,2021\n")
+    assert read(parts)["date"].to_list() == [datetime(2021, 4, 3), datetime(2021, 5, 1), datetime(2021, 1, 1)]
+    assert read(write("b.csv", "text,Datum,Uhrzeit\na,25.04.2021,10:15\n"))["date"][0] == datetime(
+        2021, 4, 25, 10, 15
+    )
+
+
+def test_a_link_chosen_as_the_source_gives_its_host_and_stays(read, write):
+    path = write("a.csv", "text,source,url\na,Post,https://www.post.example/1\n")
+    assert read(path, columns={"source": "url"})["source", "url"].row(0) == (
+        "post.example",
+        "https://www.post.example/1",
+    )
+
+
 def test_chosen_columns(read, write):
     path = write("a.csv", "Lead,Rest,text,date\nOne.,Two.,other,soon\n")
     documents = read(path, columns={"text": ["lead", "Rest"], "date": ""})
