@@ -8,18 +8,23 @@ from scipy.sparse import csc_array, csr_array
 from explorer.methods.trends.memory import KEY, look_up
 
 _ROUNDS = 10
-_FUZZINESS = 1.1  # sparse unit vectors are nearly equidistant: the usual 2 would make one blur of them
+_SAME_DOMAIN = 0.12
+_SHARPNESS = 4  # of fuzzy memberships. Distances would blur them, since sparse vectors are all far apart
 
 
-def memberships(posts: csc_array, rule: str) -> np.ndarray:
-    """How far each column of a posts x phrases matrix belongs to each of ceil(sqrt(n / 2)) clusters."""
-    size = posts.shape[1]
+def cosines_of(posts: csc_array) -> np.ndarray:
+    """Between the columns of a posts x phrases matrix."""
+    shared = (posts.T @ posts).toarray().astype(np.float64)
+    norms = np.sqrt(np.diag(shared))
+    return shared / np.outer(norms, norms)
+
+
+def memberships(cosines: np.ndarray, rule: str) -> np.ndarray:
+    """How far each phrase belongs to each of ceil(sqrt(n / 2)) clusters."""
+    size = len(cosines)
     if size < 3:
         return np.ones((size, 1))
     clusters = math.ceil(math.sqrt(size / 2))
-    shared = (posts.T @ posts).toarray().astype(np.float64)
-    norms = np.sqrt(np.diag(shared))
-    cosines = shared / np.outer(norms, norms)
     if rule == "hierarchical":
         from scipy.cluster.hierarchy import fcluster, linkage
 
@@ -29,7 +34,7 @@ def memberships(posts: csc_array, rule: str) -> np.ndarray:
 
 
 def _means(cosines: np.ndarray, clusters: int, *, fuzzy: bool) -> np.ndarray:
-    """Spherical k-means, or fuzzy c-means, on inner products alone. Seeds are central and far apart."""
+    """Spherical k-means, or its fuzzy kin, on inner products alone. Seeds are central and far apart."""
     weight, nearest = cosines.sum(axis=1), np.zeros(len(cosines))
     members = np.zeros((len(cosines), clusters))
     for cluster in range(clusters):
@@ -37,12 +42,12 @@ def _means(cosines: np.ndarray, clusters: int, *, fuzzy: bool) -> np.ndarray:
         members[seed, cluster] = 1
         nearest = np.maximum(nearest, cosines[seed])
     for _ in range(_ROUNDS):
-        pull = members**_FUZZINESS
+        pull = members**2
         toward = cosines @ pull
         closeness = toward / np.sqrt(np.maximum((pull * toward).sum(axis=0), 1e-12))
         if fuzzy:
-            members = np.maximum(2 - 2 * closeness, 1e-6) ** (-1 / (_FUZZINESS - 1))
-            members /= members.sum(axis=1, keepdims=True)
+            members = closeness**_SHARPNESS
+            members /= np.maximum(members.sum(axis=1, keepdims=True), 1e-30)
         else:
             members = np.eye(clusters)[closeness.round(9).argmax(axis=1)]
         members[closeness.max(axis=1) <= 0] = 0  # a phrase that shares no post has no mates
@@ -82,13 +87,15 @@ class Domains:
         numbers[~known] = len(self.keys) + np.arange((~known).sum())
         self.keys = np.concatenate([self.keys, hot[~known]])
         self.homes = np.concatenate([self.homes, numbers[~known]], dtype=np.int32)
-        members = memberships(posts, rule)
-        clusters = np.where(members.any(axis=1), members.argmax(axis=1), -1)
-        for cluster in np.unique(clusters[clusters >= 0]):
-            # The strongest member's domain takes in the others, so a story that returns keeps its leaders.
-            inside = numbers[clusters == cluster]
-            self.homes[inside] = self.homes[inside[0]]
+        cosines = cosines_of(posts)
+        members = memberships(cosines, rule)
         together = members @ members.T
+        # Clusters last a cycle. A phrase moves to the lasting domain of its nearest senior in the cluster,
+        # so a story that goes on or returns keeps its leaders.
+        seniors = np.argsort(~known, kind="stable")
+        ties = np.tril((cosines * together)[np.ix_(seniors, seniors)], -1)
+        for junior in np.flatnonzero(ties.max(axis=1) >= _SAME_DOMAIN):
+            self.homes[numbers[seniors[junior]]] = self.homes[numbers[seniors[ties[junior].argmax()]]]
         np.fill_diagonal(together, 0)
         first, second = np.nonzero(together >= 0.2)
         size = len(self.keys)

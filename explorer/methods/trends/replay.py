@@ -38,7 +38,7 @@ class Story:
     outcome: str  # hot; or came true, missed, open
     broke_out: str | None
     key: int = field(repr=False)
-    start: int = field(repr=False)  # where its first word stands in the index
+    start: int = field(repr=False, compare=False)  # where its first word stands in the index
 
 
 @dataclass(frozen=True)

@@ -79,21 +79,17 @@ def choose_settings(dates: np.ndarray, cycle: str | None, **options: float | str
 def natural_cycle(dates: np.ndarray) -> str:
     """The shortest cycle that usually holds enough posts; hours only while there are too few days."""
     chosen = "hour" if (dates != dates.astype("datetime64[D]")).any() else "day"
+    filled = len(np.unique(cycle_numbers(dates, chosen)))
     for cycle in ("day", "week", "month", "year"):
         numbers, posts = np.unique(cycle_numbers(dates, cycle), return_counts=True)
-        if len(numbers) < (8 if cycle == "day" else _FEWEST_CYCLES) and not _is_coarser(dates, cycle):
+        # Too few cycles are still better than as many with gaps between, as when dates are only years.
+        if len(numbers) < min(8 if cycle == "day" else _FEWEST_CYCLES, 0.8 * filled):
             break
-        chosen = cycle
-        # Dates given as years fill single days, so the next cycle must be busy as well.
+        chosen, filled = cycle, len(numbers)
         busy = (np.diff(numbers) == 1) & (np.minimum(posts[:-1], posts[1:]) >= _POSTS_PER_CYCLE)
-        if posts[:-1][busy].sum() > posts[:-1].sum() / 3:
+        if posts[:-1][busy].sum() >= posts[:-1].sum() / 3:
             break
     return chosen
-
-
-def _is_coarser(dates: np.ndarray, cycle: str) -> bool:
-    """Whether the dates name only months or years, and `cycle` is no longer than that."""
-    return bool((dates == dates.astype("datetime64[Y]" if cycle == "year" else "datetime64[M]")).all())
 
 
 def cycle_numbers(dates: np.ndarray, cycle: str) -> np.ndarray:

@@ -58,13 +58,15 @@ class Stream:
         named = pl.when(has_authors & (options.get("by") != "source")).then(
             pl.col("authors").list.head(_MOST_COAUTHORS)
         )
-        table = self.index.table.select("date", has_authors, names=named.otherwise(source))
+        table = self.index.table.select("id", "date", has_authors, names=named.otherwise(source))
         self._names_by_row = table["names"]
         table = table.with_row_index("row").filter(corpus.mask)
         self.voice = "author" if table["authors"].any() and options.get("by") != "source" else "source"
         if table["date"].is_null().all():
             raise InputError("Trends need a date column, and no selected document has a date.")
-        table = table.filter(pl.col("date").is_not_null(), pl.col("names").list.len() > 0).sort("date", "row")
+        table = table.filter(pl.col("date").is_not_null(), pl.col("names").list.len() > 0).sort(
+            "date", "id", "row"
+        )
         bylines = table["names"].explode()
         self.names = bylines.unique(maintain_order=True).drop_nulls()
         if len(self.names) < _FEWEST_AUTHORS:
