@@ -86,10 +86,12 @@ def _has_any(tokens: np.ndarray, sentence_starts: np.ndarray, wanted: np.ndarray
 def _labelled(index: "Index", documents: np.ndarray, counted: np.ndarray) -> np.ndarray:
     spellings, starts = index.spellings, index.sentence_starts[:-1]
     first, second = index.tokens[starts], index.tokens[np.minimum(starts + 1, len(index.tokens) - 1)]
-    is_common = (
-        spellings["key"].is_in(spellings["form"].implode()) & (spellings["kind"] == Kind.WORD)
-    ).to_numpy()
-    follows = (spellings["form"].str.contains(r"^(\p{Ll}|:$)") & (spellings["kind"] != Kind.STOP)).to_numpy()
+    form = pl.col("form")
+    is_telling = (pl.col("kind") == Kind.WORD) | form.str.contains(r"^\p{Lu}{3,}$")
+    is_common, follows = spellings.select(
+        common=is_telling & pl.col("key").is_in(form.implode()) & ~form.str.ends_with("."),
+        follows=is_telling | (form == ":"),
+    ).to_numpy().T
     is_article = np.diff(index.document_sentences) > PROSE_SENTENCES
     sentences = np.flatnonzero(is_common[first] & follows[second] & is_article[documents])
     rows = documents[sentences]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from explorer.corpus.names import Names
 
 NO_DATE = np.iinfo(np.int32).min
-RULES = 1  # raise it with any change to what is derived, so that kept values are built again
+RULES = 2  # raise it with any change to what is derived, so that kept values are built again
 WORDS_FILE = "words.txt"
 
 
@@ -83,6 +83,11 @@ class Index:
             return {"original": find_originals(self.stored.arrays["sketches"])}
 
         return self.cached("copies", build, by_words=False)["original"]
+
+    @cached_property
+    def draws(self) -> np.ndarray:
+        """A random number for each document that depends on its words and not on its row, to sample by."""
+        return self.stored.arrays["sketches"].view(np.uint64).reshape(self.size, -1).sum(axis=1) * np.uint64(2**61 - 1)
 
     @cached_property
     def spellings(self) -> pl.DataFrame:

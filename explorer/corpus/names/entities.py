@@ -32,9 +32,7 @@ def find_names(index: Index) -> Values:
     meant = resolve(found, offsets(np.bincount(documents, minlength=index.size)), in_title, forms, types)
     counts = np.bincount(meant, minlength=len(names))
     is_surname = 2 * counts < np.bincount(found, minlength=len(names))
-    # A document's sketch draws it at random, whatever its row.
-    draws = index.stored.arrays["sketches"].view(np.uint64).reshape(index.size, -1).sum(axis=1)
-    links = Links(names, types, Stands(documents, meant, is_surname, draws), apart)
+    links = Links(names, types, Stands(documents, meant, is_surname, index.draws), apart)
     links.link_all()
     things = _things(index, links, counts)
     entity_of = np.full(len(names), -1, np.int32)

@@ -60,7 +60,7 @@ def name_words(index: Index) -> NameWords:
         .with_columns(lower=pl.col("lower").fill_null(0))
     )
     # WHO is not Who, though each may be written for the other at a sentence's start.
-    is_acronym = (word.str.to_uppercase() == word) & (word.str.len_chars().is_between(2, 4)) & (pl.col("inside") > 0)
+    is_acronym = (word.str.to_uppercase() == word) & (word.str.len_chars().is_between(2, pl.when(kind == Kind.STOP).then(3).otherwise(4))) & (pl.col("inside") > 0)
     has_choice = pl.col("lower") + pl.col("upper")
     share = pl.when(kind == Kind.STOP).then(1.0).otherwise(pl.col("lower") / has_choice.clip(1))
     capitals = capitals.with_columns(

@@ -1,0 +1,243 @@
+"""What topics are built around: names or, in documents that have few, key nouns and phrases."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numba import njit
+
+from explorer.arrays import in_parts, offsets, owners
+from explorer.corpus.derived import Values
+from explorer.corpus.evidence import Evidence
+from explorer.corpus.index import Index
+from explorer.errors import InputError
+from explorer.methods.topics.network import WINDOW, meet
+
+TERM, CONCEPT = "term", "concept"
+NODE_CHOICES = ("auto", "names", "words")
+NAMED_SHARE = 0.4  # of documents that need a recurring pair of names for names to carry the topics
+MOST_PROMINENT = 10  # nodes per document
+SHORT_DOCUMENT = 120  # tokens, within which one mention is prominent
+PROFILE_TERMS = 32
+
+
+class Node(NamedTuple):
+    """A node of a topic's graph."""
+
+    number: int  # among the entities or, for a term or concept, in its vocabulary
+    label: str
+    type: str  # person, organisation, place, other, concept or term
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    """The mentions of the nodes that can seed a topic, document by document."""
+
+    index: Index
+    kind: str
+    labels: pl.Series
+    starts: np.ndarray  # first mention of each document
+    ids: np.ndarray
+    sentences: np.ndarray
+
+    def node(self, number: int) -> Node:
+        number = int(number)
+        return Node(number, self.labels[number], self.index.names.types[number] if self.kind == "names" else CONCEPT)
+
+    @cached_property
+    def pairs(self) -> Values:
+        """The pairs of prominent nodes that meet in two documents or more.
+
+        `ends` are each pair's nodes. `rows`, cut by `starts`, are the documents in which both are prominent, and
+        `meets` whether they come within the window there. `prominent` and `prominent_rows` list nodes and documents.
+        """
+        return self.index.cached(f"prominent pairs of {self.kind}", self._find_pairs)
+
+    def _find_pairs(self) -> Values:
+        index = self.index
+        is_short = np.diff(index.sentence_starts[index.document_sentences]) <= SHORT_DOCUMENT
+        bodies = index.document_sentences[:-1] + index.title_sentences
+        known = self.starts, self.ids, self.sentences, bodies, is_short, len(self.labels)
+        parts = in_parts(lambda first, last: _prominent(first, last, *known), index.size)
+        nodes, node_rows, keys, rows, meets = (np.concatenate(part) for part in zip(*parts, strict=True))
+        table = (
+            pl.DataFrame({"key": keys, "row": rows, "meets": meets})
+            .filter(pl.col("meets").sum().over("key") > 1)
+            .sort("key", maintain_order=True)
+        )
+        runs = table["key"].rle().struct.unnest()
+        keys = runs["value"].to_numpy()
+        return {
+            "ends": np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1),
+            "starts": offsets(runs["len"].to_numpy()),
+            "rows": table["row"].to_numpy(),
+            "meets": table["meets"].to_numpy(),
+            "prominent": nodes,
+            "prominent_rows": node_rows,
+        }
+
+    def holding(self, node: Node, rows: np.ndarray) -> np.ndarray:
+        """How often each of these documents mentions a node."""
+        if node.type == TERM:
+            parts = self.index.term_parts
+            return _occurrences(rows, parts["indptr"].astype(np.int64), parts["indices"], node.number)
+        return _occurrences(rows, self.starts, self.ids, node.number)
+
+    def meeting(self, rows: np.ndarray, nodes: list[Node], *, within: str = "") -> Evidence:
+        """Those of `rows` that hold all these nodes, each name or term meeting every name as in the network."""
+        counts = np.zeros(len(rows), np.int64)
+        for node in nodes:
+            found = self.holding(node, rows)
+            rows, counts = rows[found > 0], (counts + found)[found > 0]
+        names, index = [node for node in nodes if node.type not in (TERM, CONCEPT)], self.index
+        for at, name in enumerate(names):
+            for other in [*names[at + 1 :], *(node for node in nodes if node.type == TERM)]:
+                mentions = self.starts, self.ids, self.sentences, index.names.starts, index.names.lengths
+                text = index.tokens, index.form_terms, index.sentence_starts
+                met = meet(rows, name.number, other.number, other.type == TERM, *mentions, *text)
+                rows, counts = rows[met], counts[met]
+        label = " + ".join(node.label for node in nodes) + (f" in {within}" if within else "")
+        return self.evidence(label, rows[np.argsort(-counts, kind="stable")], nodes)
+
+    def evidence(self, label: str, rows: np.ndarray, nodes: list[Node]) -> Evidence:
+        words = tuple(node.label for node in nodes if node.type in (TERM, CONCEPT))
+        return Evidence(label, rows, words, tuple(node.number for node in nodes if node.type not in (TERM, CONCEPT)))
+
+
+def nodes_of(index: Index, kind: str) -> Nodes:
+    """The nodes of a kind. "auto" is decided by the whole corpus, so that all its selections agree."""
+    if kind not in NODE_CHOICES:
+        raise InputError(f"Unknown kind of nodes {kind!r}. Choose one of: {', '.join(NODE_CHOICES)}.")
+    if kind != "words":
+        found = index.names
+        names = Nodes(index, "names", found.labels, found.document_mentions, found.entities, found.sentences)
+        if kind == "names" or np.count_nonzero(np.bincount(names.pairs["rows"])) >= NAMED_SHARE * index.size:
+            return names
+    from explorer.corpus.phrases import phrases
+
+    values = index.cached("concepts", lambda: _concepts(index))
+    return Nodes(index, "words", phrases(index).labels, values["starts"], values["ids"], values["sentences"])
+
+
+def _concepts(index: Index) -> Values:
+    """Each document's rarest and most repeated nouns and noun phrases. They have no place in it, so all meet."""
+    from explorer.corpus.phrases import phrases
+    from explorer.corpus.wordclasses import WordClass, word_classes
+
+    units, term_count = phrases(index), len(index.terms)
+    is_word, uses = index.form_terms >= 0, index.form_counts["total"]
+    as_noun = np.bincount(index.form_terms[is_word], (uses * (word_classes(index) <= WordClass.PROPER))[is_word], term_count)
+    is_noun = 2 * as_noun > np.bincount(index.form_terms[is_word], uses[is_word], term_count)
+    heads = [units.terms_of(unit)[-1] for unit in range(term_count, len(units.labels))]
+    is_noun = np.concatenate([is_noun, is_noun[heads]])
+    counts = units.counts
+    spread = np.bincount(counts.indices, minlength=len(is_noun))
+    # Two documents in a thousand, so that a node is a subject and not a detail; and not most, so that it tells.
+    is_subject = is_noun & (spread >= max(2, min(index.size // 500, 20))) & (spread <= max(0.5 * index.size, 50))
+    weights = is_subject * np.log(1 + index.size / np.maximum(spread, 1))
+    weights[term_count:] *= 1.5  # a phrase says more than a word as rare
+    ids, scores = strongest(counts.indptr, counts.indices, counts.data, weights, MOST_PROMINENT)
+    starts = 2 * offsets((scores > 0).sum(axis=1))
+    sentences = index.document_sentences[owners(starts)].astype(np.int32)
+    return {"starts": starts, "ids": ids[scores > 0].repeat(2), "sentences": sentences}  # twice, to be prominent
+
+
+def profiles(index: Index) -> tuple[np.ndarray, np.ndarray]:
+    """Each document's strongest terms by TF-IDF, and their weights at unit length."""
+
+    def build() -> Values:
+        parts = index.term_parts
+        spread = np.bincount(parts["indices"], minlength=len(index.terms))
+        rarity = np.log(1 + index.size / np.maximum(spread, 1)) * (spread >= min(5, 2 + index.size // 1000))
+        terms, weights = strongest(parts["indptr"], parts["indices"], parts["data"], rarity, PROFILE_TERMS)
+        return {"terms": terms, "weights": weights / np.linalg.norm(weights, axis=1, keepdims=True).clip(1e-9)}
+
+    values = index.cached("profiles", build)
+    return values["terms"], values["weights"]
+
+
+def strongest(
+    starts: np.ndarray, columns: np.ndarray, counts: np.ndarray, rarity: np.ndarray, width: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each row of a sparse matrix of counts, the columns and scores of its highest TF-IDF."""
+    starts = starts.astype(np.int64)
+    found, scores = np.zeros((len(starts) - 1, width), np.int32), np.zeros((len(starts) - 1, width), np.float32)
+    in_parts(lambda a, b: _strongest(starts[a : b + 1], columns, counts, rarity, found[a:b], scores[a:b]), len(found))
+    return found, scores
+
+
+@njit(cache=True, nogil=True)
+def _strongest(
+    starts: np.ndarray, columns: np.ndarray, counts: np.ndarray, rarity: np.ndarray, found: np.ndarray, scores: np.ndarray
+) -> None:
+    for row in range(len(found)):
+        for at in range(starts[row], starts[row + 1]):
+            score, place = np.float32(counts[at] * rarity[columns[at]]), found.shape[1] - 1
+            if score > scores[row, place]:
+                while place and scores[row, place - 1] < score:
+                    found[row, place], scores[row, place] = found[row, place - 1], scores[row, place - 1]
+                    place -= 1
+                found[row, place], scores[row, place] = columns[at], score
+
+
+@njit(cache=True, nogil=True)
+def _occurrences(rows: np.ndarray, starts: np.ndarray, ids: np.ndarray, wanted: int) -> np.ndarray:
+    counts = np.zeros(len(rows), np.int64)
+    for at in range(len(rows)):
+        for mention in range(starts[rows[at]], starts[rows[at] + 1]):
+            counts[at] += ids[mention] == wanted
+    return counts
+
+
+@njit(cache=True, nogil=True)
+def _prominent(
+    first: int,
+    last: int,
+    starts: np.ndarray,
+    ids: np.ndarray,
+    sentences: np.ndarray,
+    bodies: np.ndarray,
+    is_short: np.ndarray,
+    size: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The nodes that each document mentions twice or in its title, and their pairs."""
+    most = (last - first) * MOST_PROMINENT
+    nodes, node_rows = np.empty(most, np.int32), np.empty(most, np.int32)
+    most = most * MOST_PROMINENT // 2
+    keys, rows, meets = np.empty(most, np.int64), np.empty(most, np.int32), np.empty(most, np.bool_)
+    weights, places = np.zeros(size, np.int64), np.zeros(size, np.int64)
+    latest, met = np.zeros(MOST_PROMINENT, np.int64), np.zeros(MOST_PROMINENT, np.int64)
+    node_count = pair_count = 0
+    for row in range(first, last):
+        for at in range(starts[row], starts[row + 1]):
+            weights[ids[at]] += 2 if is_short[row] or sentences[at] < bodies[row] else 1
+        chosen = 0
+        while chosen < MOST_PROMINENT:
+            node, heaviest = -1, 1
+            for at in range(starts[row], starts[row + 1]):
+                if weights[ids[at]] > heaviest and not places[ids[at]]:
+                    node, heaviest = ids[at], weights[ids[at]]
+            if node < 0:
+                break
+            nodes[node_count + chosen], node_rows[node_count + chosen] = node, row
+            latest[chosen], met[chosen] = -WINDOW - 1, 0
+            chosen = places[node] = chosen + 1
+        for at in range(starts[row], starts[row + 1]):
+            place, weights[ids[at]] = places[ids[at]] - 1, 0
+            if place >= 0:
+                latest[place] = sentences[at]
+                for other in range(chosen):
+                    if sentences[at] - latest[other] <= WINDOW:
+                        met[max(place, other)] |= 1 << min(place, other)
+        for place in range(chosen):
+            node = nodes[node_count + place]
+            places[node] = 0
+            for other in range(place):
+                partner = nodes[node_count + other]
+                keys[pair_count] = np.int64(min(node, partner)) << 32 | max(node, partner)
+                rows[pair_count], meets[pair_count] = row, met[place] >> other & 1
+                pair_count += 1
+        node_count += chosen
+    return nodes[:node_count], node_rows[:node_count], keys[:pair_count], rows[:pair_count], meets[:pair_count]
