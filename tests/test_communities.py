@@ -5,6 +5,7 @@ import random
 
 import networkx as nx
 import numpy as np
+import polars as pl
 import pytest
 
 import explorer
@@ -233,7 +234,6 @@ def test_matches_beyond_the_limit_are_counted(papers, monkeypatch):
 
 
 def test_results_are_shared_on_disk_and_never_stale(make_corpus, monkeypatch):
-    import polars as pl
 
     corpus = make_corpus({"text": subject_texts(), "links": [cited(row)[:3] for row in range(3 * SIZE)]})
     folder, before = corpus.index.folder, communities(corpus, "survey").records()
@@ -253,3 +253,15 @@ def test_results_are_shared_on_disk_and_never_stale(make_corpus, monkeypatch):
 
 def test_the_example_query_finds_communities(papers):
     assert len(communities(papers, example_query(papers))[0].rows) > 1
+
+
+def test_a_near_copy_ranks_behind_a_smaller_but_different_community(make_corpus):
+    subjects = ["ferry, tide, pier"] * 2 + ["hive, pollen, nectar"]
+    sizes, texts, links = (8, 7, 5), [], []
+    for subject, size in zip(subjects, sizes, strict=True):
+        first = len(texts)
+        texts += [f"survey, {subject}"] * size
+        links += [[f"d{first + other}" for other in range(number)] for number in range(size)]
+    result = communities(make_corpus({"text": texts, "links": links}), "survey")
+    assert [len(community.rows) for community in result][1:] in ([8, 7], [5, 7])
+    assert result[2].score < 0.05 * result[1].score

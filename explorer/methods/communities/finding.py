@@ -45,7 +45,7 @@ def communities(
     `rules="paper"` follows the paper, which on a dense graph gives large, overlapping networks that all say
     the same. The "focused" rules depart from it: they match the whole query, grow components along each
     match's strongest ties only, fold networks that cover the same ground, keep just the connectors that a
-    community needs, and size words by what sets it apart.
+    community needs, size words by what sets it apart, and rank loose communities and near-copies lower.
     """
     if not (isinstance(gamma, numbers.Real) and gamma in range(MOST_HOPS + 1)):
         raise InputError(
@@ -72,7 +72,7 @@ def communities(
     }
     selection = hashlib.sha256(np.packbits(corpus.mask).tobytes()).hexdigest()
     stored = corpus.index.cached(
-        f"communities 5 {selection} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
+        f"communities 6 {selection} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
     )
     return Communities(corpus, parsed, {"query": query, **settings}, stored)
 
@@ -106,7 +106,7 @@ def _find(
     notes = [f"{found.whole:,} of {len(corpus):,} documents match {query.reading}."]
     if found.absent:
         notes = [
-            f"No selected document holds {' or '.join(found.absent)}. Check the spelling, or try another word."
+            f"No selected document holds {' or '.join(found.absent)}. Check the spelling or try another."
         ]
     elif len(found.rows) > found.whole:
         notes.append(f"{len(found.rows) - found.whole:,} more hold a part, and count if linked to the rest.")
@@ -154,7 +154,8 @@ def _coverage(groups: Groups, lone: int, links: str, gamma: int) -> list[str]:
     elif count == 1:
         notes.append("They form one community (scores compare communities, so it has 0). Try a higher ratio.")
     if lone:
-        notes.append(f"In no community: {lone:,}.")
+        thin = lone > groups.matches.nnz and links != "similarity"
+        notes.append(f"In no community: {lone:,}." + " Linking by similar text would place more." * thin)
     if groups.cut_short:
         notes.append(f"The search from {groups.cut_short:,} of them stopped short of {gamma} hops.")
     return notes
@@ -176,6 +177,7 @@ def _described(corpus: Corpus, graph: csr_array, groups: Groups, asked: np.ndarr
     else:
         weights = words.distinctive(index, matches, nodes, counts)
         scores = scores * words.focus(index, matches, nodes, rows, asked)
+        scores = scores * words.novelty(weights, scores)
     order = np.lexsort((-nodes.sum(axis=1), -iscores.sum(axis=1), -scores.round(6)))
     nodes, matches, degrees = nodes[order], matches[order], degrees[order]
 

@@ -16,6 +16,7 @@ from explorer.methods.communities.vectors import LEAST_LIKENESS, rarity, stronge
 
 CLOUD_WORDS = 40
 CHART_WORDS = 20
+COMPARED_CLOUDS = 200
 TOPIC_WORDS = 10
 TOPIC_SHARE = 0.05  # of a word's influence that must lie in a cloud for it to be a topic there
 CONNECTOR_SAY = 0.2  # what a connector's words count for in a cloud, beside a match's
@@ -102,6 +103,16 @@ def focus(
     dwelling = matches @ _present(np.maximum(counts @ asked.astype(np.float32), 1)) / sizes
     both = cohesion * dwelling**2 * sizes / nodes.sum(axis=1)
     return both / both.max(initial=1e-12)
+
+
+def novelty(weights: csr_array, scores: np.ndarray) -> np.ndarray:
+    """1 for a cloud unlike all that score higher, and near 0 for a near-copy of one."""
+    leading = np.argsort(-scores, kind="stable")[:COMPARED_CLOUDS]
+    products = (weights[leading] @ weights[leading].T).toarray()
+    squared_cosines = products**2 / np.maximum(np.outer(products.diagonal(), products.diagonal()), 1e-30)
+    new = np.ones(len(scores))
+    new[leading] = (1 - np.tril(squared_cosines, -1).max(axis=1, initial=0)) ** 2
+    return new
 
 
 def distinctive(index: Index, matches: csr_array, nodes: csr_array, counts: csr_array) -> csr_array:
