@@ -10,6 +10,7 @@ from numba import njit
 
 from explorer.corpus.index import Index
 from explorer.text.hashing import mix, number_keys
+from explorer.text.languages import language
 
 LONGEST = 5  # words
 MOST_STOP_WORDS = 2
@@ -42,7 +43,8 @@ def collocations(index: Index, rows: np.ndarray, form_symbols: np.ndarray) -> pl
     total = len(at)
     # For each length, how often the run of that length occurs that starts at each token; 0 if it is rare.
     counts = {1: np.zeros(len(symbols), np.int32)}
-    counts[1][at] = np.bincount(symbols[at])[symbols[at]]
+    singly = np.bincount(symbols[at], minlength=1)
+    counts[1][at] = singly[symbols[at]]
     at = at[counts[1][at] >= floor]
     runs, found = symbols[at], []
     for length in range(2, LONGEST + 1):
@@ -66,7 +68,12 @@ def collocations(index: Index, rows: np.ndarray, form_symbols: np.ndarray) -> pl
         recurs[recurring] = kept & words[:, 0] & ends & ((~words).sum(axis=1) <= MOST_STOP_WORDS)
         places = at[recurs[runs], None] + np.arange(length)
         found.append(_spelled(index, runs[recurs[runs]], forms[places], form_symbols))
-    return pl.concat(found).sort("count", "label", descending=[True, False])
+    table = pl.concat(found)
+    if not language(index.language).capitalises_nouns:
+        # An ordinary word does not swallow the name after it ("told Reuters"), unless it is seldom without.
+        is_loose = 2 * pl.col("count") < pl.lit(pl.Series(singly)).gather(pl.col("symbols").list.first())
+        table = table.filter(~(is_loose & pl.col("label").str.contains(r"^\p{Ll}+ (.* )?\p{Lu}")))
+    return table.sort("count", "label", descending=[True, False])
 
 
 def npmi(together: np.ndarray, by_chance: np.ndarray) -> np.ndarray:

@@ -54,7 +54,7 @@ class Phrases:
             counts.sum_duplicates()
             return {"data": counts.data, "indices": counts.indices, "indptr": counts.indptr}
 
-        parts = self.index.cached("phrase counts 1", build)
+        parts = self.index.cached("phrase counts 2", build)
         counts = csr_array((parts["data"], parts["indices"], parts["indptr"]), shape)
         counts.has_canonical_format = True
         return counts
@@ -82,7 +82,7 @@ class Phrases:
 @lru_cache(maxsize=2)
 def phrases(index: Index) -> Phrases:
     """The corpus's phrases, mined on first use and kept beside it."""
-    kept = index.cached("phrases 1", lambda: _build(index))
+    kept = index.cached("phrases 2", lambda: _build(index))
     return Phrases(index, kept["units"]["label"], kept["stream"], kept["document_starts"], kept["runs"])
 
 

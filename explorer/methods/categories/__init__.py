@@ -5,18 +5,19 @@ from threadpoolctl import threadpool_limits
 
 from explorer.corpus.corpus import Corpus
 from explorer.errors import InputError
-from explorer.methods.categories.assigning import assign
+from explorer.methods.categories.assigning import Assignment, assign
 from explorer.methods.categories.examples import example_names
 from explorer.methods.categories.guiding import KEPT, representative_phrases
 from explorer.methods.categories.naming import Category, Names, read_names
 from explorer.methods.categories.reading import READINGS
 from explorer.methods.categories.result import Categories, Topic
-from explorer.methods.categories.seeds import absence, find_seeds
+from explorer.methods.categories.seeds import Seeds, absence, find_seeds
 from explorer.methods.categories.space import learnt_space
 
 __all__ = ["Categories", "Category", "categories", "example_names"]
 
 FEW_WORDS = 50_000
+FEW_MENTIONS = 0.02  # of a category's documents
 
 
 def categories(
@@ -53,19 +54,28 @@ def categories(
         assignment = assign(space, seeds, corpus.rows, reading)
         centres, found = representative_phrases(corpus, space, seeds, assignment, seed)
 
-    warnings = [absence(corpus.index, text) for own in seeds for text in own.lacking]
-    sizes = np.bincount(assignment.categories + 1, minlength=len(wanted) + 1)[1:]
-    warnings += [
-        f"No selected document fits {c.name!r}." for c, n in zip(wanted, sizes, strict=True) if not n
+    warnings = _warnings(corpus, wanted, seeds, assignment)
+    topics = [
+        Topic(category, (*own.own.texts, *own.relatives.texts), centre, candidates)
+        for category, own, centre, candidates in zip(wanted, seeds, centres, found, strict=True)
     ]
+    return Categories(corpus, topics, assignment, top, kappa, reading, warnings)
+
+
+def _warnings(
+    corpus: Corpus, wanted: list[Category], seeds: list[Seeds], assignment: Assignment
+) -> list[str]:
+    warnings = [absence(corpus.index, text) for own in seeds for text in own.lacking]
+    for number, (category, own) in enumerate(zip(wanted, seeds, strict=True)):
+        mentions = own.mentions[assignment.categories == number]
+        if not len(mentions):
+            warnings.append(f"No selected document fits {category.name!r}.")
+        elif len(mentions) * FEW_MENTIONS > np.count_nonzero(mentions) + 1:
+            warnings.append(f"Few documents of {category.name!r} mention it: check them, or add seed words.")
     if len(wanted) == 1:
         warnings.append(
             "With one name there is nothing to tell it from, so its phrases are plain neighbours."
         )
     if len(corpus.index.tokens) < FEW_WORDS:
         warnings.append("This corpus is small, so phrases and their order are rough.")
-    topics = [
-        Topic(category, (*own.own.texts, *own.relatives.texts), centre, candidates)
-        for category, own, centre, candidates in zip(wanted, seeds, centres, found, strict=True)
-    ]
-    return Categories(corpus, topics, assignment, top, kappa, reading, warnings)
+    return warnings

@@ -20,7 +20,7 @@ BATCH = 50_000
 class Assignment:
     categories: np.ndarray  # for each row of the corpus; UNASSIGNED if it fits none or is not selected
     scores: np.ndarray  # from 0 to 1: the fit to its category, or to the nearest
-    is_section: np.ndarray  # for each category, how its name was read
+    is_section: np.ndarray  # for each category, whether its name was read as a section
 
 
 def assign(space: Space, seeds: list[Seeds], rows: np.ndarray, reading: str) -> Assignment:

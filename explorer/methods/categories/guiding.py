@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from explorer.arrays import best, offsets
 from explorer.corpus.corpus import Corpus
+from explorer.corpus.index import Index
 from explorer.corpus.phrases import Phrases, phrases
 from explorer.methods.categories.assigning import Assignment
 from explorer.methods.categories.kernel import read_documents
@@ -24,7 +25,8 @@ RATE = 0.005
 SEED_PULL = 1.5  # of the seeds on what is searched for, against 1 for the learnt centre
 REPULSION = 0.5  # of rejected phrases
 FEWEST_DOCUMENTS = 5
-LASTING_DAYS = 6  # a word seen on fewer belongs to one event more than to a category
+ENOUGH_DAYS = 6  # a word seen on fewer belongs to one event more than to a category
+ENOUGH_SOURCES = 3  # and one seen in fewer may be an outlet's habit
 PHRASE_BONUS = 1.1
 PROPER_BONUS = 2.0  # a proper name calls for proper names
 VARIETY = 0.3
@@ -50,11 +52,11 @@ def representative_phrases(
     support = word_support(corpus, space, assignment.categories, assignment.scores, len(seeds))
     support[:, space.units >= len(corpus.index.terms)] *= PHRASE_BONUS
     support[:, np.concatenate(own)] = 0
-    is_proper = text.labels.gather(space.units).str.contains(r"^\p{Lu}").to_numpy()
-    for category, places in enumerate(own):
+    is_capitalised = text.labels.gather(space.units).str.contains(r"^\p{Lu}").to_numpy()
+    for category, found in enumerate(seeds):
         support[category, rejected[category]] = 0
-        if len(places) and is_proper[places].mean() > 0.5:
-            support[category, is_proper] *= PROPER_BONUS
+        if _is_proper(corpus.index, found.own.texts[0]):
+            support[category, is_capitalised] *= PROPER_BONUS
 
     words, centres, relevance = _refine(space, support, own, rejected, np.random.default_rng(seed))
     chosen = [
@@ -75,7 +77,7 @@ def representative_phrases(
 def word_support(
     corpus: Corpus, space: Space, categories: np.ndarray, scores: np.ndarray, count: int
 ) -> np.ndarray:
-    """Categories by words: high where a category's documents use a word often, on many days, and alone."""
+    """Categories by words: high where a category's documents use a word often and widely, and no others do."""
     rows = corpus.distinct_rows
     rows = rows[np.argsort(space.text_keys[rows], kind="stable")[:MOST_DOCUMENTS]]
     uses = phrases(corpus.index).counts[rows][:, space.units].astype(np.float32).log1p()
@@ -83,15 +85,30 @@ def word_support(
     support = np.zeros((count, len(space.units)), np.float32)
     for category in np.intersect1d(categories[rows], range(count)):
         members = np.flatnonzero(categories[rows] == category)
-        days, day_numbers = np.unique(corpus.index.days[rows[members]], return_inverse=True)
-        by_day = csr_array((scores[rows[members]], (day_numbers, np.arange(len(members))))) @ uses[members]
-        documents = np.bincount(uses[members].indices, minlength=uses.shape[1])
-        expected = min(by_day.sum() / (overall.sum() + 1), 0.5)
-        purity = np.maximum(by_day.sum(axis=0) - expected * overall, 0) / (1 - expected) / (overall + 1)
-        lasting = np.bincount(by_day.indices, minlength=uses.shape[1]) / min(len(days), LASTING_DAYS)
+        own = uses[members]
+        mass, documents = scores[rows[members]] @ own, np.bincount(own.indices, minlength=own.shape[1])
+        expected = min(mass.sum() / (overall.sum() + 1), 0.5)
+        purity = np.maximum(mass - expected * overall, 0) / (1 - expected) / (overall + 1)
+        lasting = _breadth(own, corpus.index.days[rows[members]], ENOUGH_DAYS)
+        shared = _breadth(own, corpus.index.source_ids[rows[members]], ENOUGH_SOURCES)
         is_frequent = documents >= np.clip(len(members) // 10, 1, FEWEST_DOCUMENTS)
-        support[category] = purity**1.25 * np.log1p(documents) ** 1.5 * np.minimum(lasting, 1) * is_frequent
+        support[category] = purity**1.25 * np.log1p(documents) ** 1.5 * lasting * shared * is_frequent
     return support
+
+
+def _breadth(uses: csr_array, groups: np.ndarray, enough: int) -> np.ndarray:
+    """For each word, how many groups of documents use it, as a share of `enough` or of all that there are."""
+    distinct, numbers = np.unique(groups, return_inverse=True)
+    by_group = csr_array((np.ones(len(groups), np.float32), (numbers, np.arange(len(groups))))) @ uses
+    return np.minimum(np.bincount(by_group.indices, minlength=uses.shape[1]) / min(len(distinct), enough), 1)
+
+
+def _is_proper(index: Index, name: str) -> bool:
+    """Whether the documents nearly always write the name's words with a capital."""
+    forms = np.flatnonzero(np.isin(index.form_terms, [term for term in index.term_ids(name) if term >= 0]))
+    is_lower = index.forms.gather(forms).str.contains(r"^\p{Ll}").to_numpy()
+    uses = index.form_counts["inside"][forms]
+    return bool(uses[is_lower].sum() <= 0.25 * uses.sum())
 
 
 def _refine(

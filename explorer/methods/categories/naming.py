@@ -28,14 +28,15 @@ class Category:
     rejected: tuple[str, ...] = ()
 
     def accepting(self, phrase: str) -> "Category":
-        return replace(
-            self, seeds=(*_without(self.seeds, phrase), phrase), rejected=_without(self.rejected, phrase)
-        )
+        rest = self.forgetting(phrase)
+        return replace(rest, seeds=(*rest.seeds, phrase))
 
     def rejecting(self, phrase: str) -> "Category":
-        return replace(
-            self, seeds=_without(self.seeds, phrase), rejected=(*_without(self.rejected, phrase), phrase)
-        )
+        rest = self.forgetting(phrase)
+        return replace(rest, rejected=(*rest.rejected, phrase))
+
+    def forgetting(self, phrase: str) -> "Category":
+        return Category(self.name, _without(self.seeds, phrase), _without(self.rejected, phrase))
 
     def __str__(self) -> str:
         """As it would be typed."""

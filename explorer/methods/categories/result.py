@@ -58,7 +58,13 @@ class Categories(Result):
     def note(self) -> str:  # type: ignore[override]
         total, left = len(self.corpus), len(self.rows(None))
         coverage = f"{total - left:,} of {total:,} documents fit a category; {left:,} are unassigned."
-        return " ".join([coverage, *self.warnings])
+        sections = [
+            name for name, is_one in zip(self.names, self.assignment.is_section, strict=True) if is_one
+        ]
+        read = (
+            f"Read as broad sections: {', '.join(sections)}." if sections else "Names were read as subjects."
+        )
+        return " ".join([coverage, read, *self.warnings])
 
     def phrases(self, name: str, *, top: int | None = None) -> list[Phrase]:
         """The most relevant phrases within the kappa range, from general to specific."""
@@ -87,12 +93,14 @@ class Categories(Result):
         marked = [*topic.words[:MARKED_PHRASES], *(p.text for p in topic.candidates[:MARKED_PHRASES])]
         return Evidence(label, rows, tuple(marked))
 
-    def phrase_evidence(self, name: str, *texts: str) -> Evidence:
+    def phrase_evidence(self, name: str, *texts: str, own_only: bool = False) -> Evidence:
         """The selected documents that hold all of these phrases, the category's own first."""
         found = self.corpus.rows
         for text in texts:
             found = np.intersect1d(found, holding(self.corpus.index, text), assume_unique=True)
         own = self.rows(name)[np.isin(self.rows(name), found)]
+        if own_only:
+            return Evidence(f"{' and '.join(texts)} in category {name}", own, texts)
         return Evidence(" and ".join(texts), np.append(own, np.setdiff1d(found, own)), texts)
 
     def counts(self, groups: np.ndarray, size: int) -> np.ndarray:

@@ -66,7 +66,7 @@ class Space:
 
 @lru_cache(maxsize=2)
 def learnt_space(index: Index, seed: int) -> Space:
-    return Space(index, **index.cached(f"category space 1 {seed}", lambda: _learn(index, seed)))
+    return Space(index, **index.cached(f"category space 2 {seed}", lambda: _learn(index, seed)))
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:

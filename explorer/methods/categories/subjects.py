@@ -64,7 +64,7 @@ def _calibrate(alike: np.ndarray, prominence: np.ndarray) -> tuple[tuple[np.ndar
     levels, places, sizes = np.unique(alike, return_inverse=True, return_counts=True)
     expected = isotonic_regression(np.bincount(places, prominence) / sizes, weights=sizes).x
     core = np.repeat(expected, sizes)[-max(10, int(CORE * len(mentions))) :].mean()
-    usual, strong = prominence.mean(), np.quantile(mentions, 0.9)
+    usual, (passing, strong) = prominence.mean(), np.quantile(mentions, [0.25, 0.9])
     # The floors keep a name that is mostly mentioned in passing from making passing mentions typical.
-    curve = np.clip((expected - usual) / max(core - usual, 0.5 * strong), 0, 1)
+    curve = np.clip((expected - usual) / max(core - usual, 0.75 * (strong - passing), 0.1 * strong), 0, 1)
     return (levels, curve), float(max(core, 0.8 * strong))

@@ -1,0 +1,89 @@
+"""A column and a cloud of phrases for each category, in the order typed."""
+
+from collections.abc import Callable
+
+import ipywidgets as widgets
+from markupsafe import Markup
+
+from explorer.methods.categories import Categories
+from explorer.views import palette
+from explorer.views.cloud import Cloud
+from explorer.views.part import Html, counted, reveal
+
+CLOUD_PHRASES = 30
+COLUMN = Markup(
+    '<section style="--colour:{colour}" aria-label="{name}"><h3 class="ex-heading">'
+    '<button data-key="open:{place}" title="{name}: {size}">{name}</button></h3><ol>{lines}</ol></section>'
+)
+LINE = Markup(
+    '<li><button data-key="read:{key}" title="{text}, κ {kappa:.2f}">{text}</button>'
+    "<small>{kappa:.2f}</small><span>"
+    '<button data-key="accept:{key}" aria-label="Accept {text}" title="Accept: more like this">+</button>'
+    '<button data-key="reject:{key}" aria-label="Reject {text}" title="Reject: less like this">−</button>'
+    "</span></li>"
+)
+EMPTY = Markup('<li class="ex-hint">No phrase here. Widen the κ range or the selection.</li>')
+
+OnName = Callable[[str], object]
+OnPhrase = Callable[[str, str], object]  # the category's name, and the phrase
+
+
+class Columns(Html):
+    """Phrases from general to specific. Each can be read, accepted or rejected."""
+
+    def __init__(
+        self, on_name: OnName, on_phrase: OnPhrase, *, on_accept: OnPhrase, on_reject: OnPhrase
+    ) -> None:
+        def told(listener: OnPhrase) -> Callable[[str], object]:
+            return lambda key: listener(self.names[int(key.partition(":")[0])], key.partition(":")[2])
+
+        actions = {"read": told(on_phrase), "accept": told(on_accept), "reject": told(on_reject)}
+        actions["open"] = lambda place: on_name(self.names[int(place)])
+        super().__init__(actions=actions, classes="ex-columns")
+        self.names: list[str] = []
+
+    def show(self, result: Categories) -> None:
+        self.names = result.names
+        self.write(Markup().join(_column(result, place, name) for place, name in enumerate(self.names)))
+
+
+def _column(result: Categories, place: int, name: str) -> Markup:
+    lines = Markup().join(
+        LINE.format(key=f"{place}:{phrase.text}", text=phrase.text, kappa=phrase.kappa)
+        for phrase in result.phrases(name)
+    )
+    size = counted(len(result.rows(name)))
+    return COLUMN.format(
+        colour=palette.colour(place), name=name, place=place, size=size, lines=lines or EMPTY
+    )
+
+
+class Clouds(widgets.Box):
+    """Phrases sized by relevance. A cloud is made when it is first needed, and then kept."""
+
+    def __init__(self, on_name: OnName, on_phrase: OnPhrase) -> None:
+        super().__init__(_dom_classes=("ex-category-clouds", "ex-grow"))
+        self._on_name, self._on_phrase = on_name, on_phrase
+
+    def show(self, result: Categories) -> None:
+        count = len(result.names)
+        self.children = [*self.children, *(self._new() for _ in range(len(self.children), count))]
+        across = 2 if count == 4 else min(count, 3)
+        self.layout.grid_template_columns = f"repeat({across}, minmax(0, 1fr))"
+        for place, cloud in enumerate(self.children):
+            reveal(cloud, place < count)
+        for place, (name, cloud) in enumerate(zip(result.names, self.children, strict=False)):
+            phrases = result.phrases(name, top=CLOUD_PHRASES)
+            cloud.size = (750 // across, 290 if count <= 3 else 140)
+            cloud.show(
+                {phrase.text: phrase.relevance**2 for phrase in phrases},
+                title=name,
+                colour=palette.colour(place),
+                tips={phrase.text: f"{phrase.text}, κ {phrase.kappa:.2f}" for phrase in phrases},
+            )
+
+    def _new(self) -> Cloud:
+        cloud: Cloud = Cloud(
+            lambda word: self._on_phrase(cloud.title, word), lambda: self._on_name(cloud.title)
+        )
+        return cloud.add_class("ex-card")
