@@ -15,8 +15,8 @@ ColumnMap = dict[str, tuple[str, ...]]
 
 # The likeliest name first. Case, spaces and punctuation do not count.
 USUAL_NAMES = {
-    "id": """idstr id docid documentid articleid tweetid postid paperid recordid storyid storiesid
-        messageid commentid statusid itemid newsid textid uid uuid guid identifier pmid""",
+    "id": """idstr id docid documentid dokumentid articleid tweetid postid paperid recordid storyid
+        storiesid messageid commentid statusid itemid newsid textid uid uuid guid identifier pmid""",
     "title": """title headline articletitle documenttitle papertitle posttitle newstitle webtitle heading
         titel überschrift schlagzeile titre título titulo titular kop subject betreff""",
     "text": """fulltext text body content articletext bodytext articlebody maintext storytext plaintext

@@ -173,7 +173,7 @@ def _standard(batch: pl.DataFrame, database: Database, wanted: set[str]) -> pl.D
 
     def values(names: str) -> list[pl.Expr]:
         texts = (pl.col(name).str.strip_chars().str.replace(PLACEHOLDER, "") for name in present(names))
-        return [*(text.replace("", None) for text in texts), pl.lit(None, pl.String)]
+        return [*(text.replace("", None) for text in texts), pl.repeat(None, pl.len(), dtype=pl.String)]
 
     def value(part: str) -> pl.Expr:
         return pl.coalesce(values(names_of.get(part, "")))

@@ -56,6 +56,11 @@ class DateColumn:
     def read(self, values: pl.Series) -> pl.Series:
         """UTC times; null where there is no readable date."""
         both = readings(values)
+        if self._day_first is None and (value := _year_may_lead(values)):
+            raise DayOrderError(
+                f"{self._label}: '{value}' may start with the day, the month or the year. If with the year, "
+                "write it with four digits. Choose --day-first or --month-first otherwise."
+            )
         self._learn(both)
         doubtful = both.filter(pl.col("day") != pl.col("month"))
         if self._day_first is None and doubtful.height:
@@ -84,6 +89,15 @@ class DateColumn:
                     f"{self._label}: {self._because}, but {proof}. All its dates need one order."
                 )
         return self._day_first is not None
+
+
+def _year_may_lead(values: pl.Series) -> str | None:
+    """An example, if all dates look like 21-04-03 and can be read in ISO order too."""
+    if values.dtype != pl.String or not values.str.contains(r"^\d\d-\d\d-\d\d\b|^$").all():
+        return None
+    dates = values.filter(values != "")
+    in_order = dates.str.head(8).str.to_date("%y-%m-%d", strict=False)
+    return dates[0] if dates.len() and not in_order.has_nulls() else None
 
 
 def readable_share(values: pl.Series) -> float:

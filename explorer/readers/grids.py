@@ -32,19 +32,24 @@ def find_header(rows: Sequence[Sequence[str]], chosen: ColumnMap) -> Header:
     widths = [len(cells) for cells in filled if cells]
     usual = median_high(widths[len(widths) // 2 :])
     known = [known_count(cells, chosen) for cells in filled[:HEADER_WITHIN]]
-    full = [place for place, cells in enumerate(filled) if len(cells) > usual / 2]
-    place = next((place for place in full[:HEADER_WITHIN] if len(filled[place]) >= usual - 1), full[0])
-    labelled = [
-        p for p, count in enumerate(known) if count > 1 or (count and (p == place or _are_labels(filled[p])))
+    place = next(place for place, cells in enumerate(filled) if len(cells) >= usual)
+    above = max((p for p in range(place) if filled[p]), default=None)
+    if above is not None and len(filled[above]) > usual / 2 and _are_labels(filled[above]):
+        # A header may leave a column unnamed, as pandas does with its index.
+        data_follows = not _are_labels(filled[place]) or not rows[above][0].strip()
+        if data_follows or (above + 1 == place and known_count(filled[above], chosen)):
+            place = above
+    apart = [
+        p for p in range(place + 2, len(known)) if known[p] and not filled[p - 1] and len(filled[p]) >= usual
     ]
-    best = max(labelled, key=lambda p: (known[p], p in full, -p), default=None)
-    if best is not None and (known[best] > 1 or (best <= place and (best in full or not any(filled[:best])))):
-        place = best
-    elif not _are_labels(filled[place]):
+    if max(known) > 1:
+        place = known.index(max(known))
+    elif apart and not known[place] and _are_labels(filled[apart[0]]):
+        place = apart[0]  # what came before the empty row was a title
+    elif not _are_labels(filled[place]) and not known_count(filled[place], chosen):
         names = column_names([""] * max(map(len, rows)))
         return Header(names, 0, 0, ["there is no header, so the columns are named by their position"])
-    above = sum(map(bool, filled[:place]))
-    notes = [f"the header is row {place + 1}; what stands above it was left out"] * (above > 0)
+    notes = [f"the header is row {place + 1}; what stands above it was left out"] * any(filled[:place])
     return Header(column_names(rows[place]), place + 1, known_count(filled[place], chosen), notes)
 
 
@@ -89,8 +94,10 @@ def grid_batches(
 
 
 def filled_rows(batch: pl.DataFrame, first_row: int) -> pl.DataFrame:
-    """Number the rows, and leave out the empty ones."""
+    """Number the rows, and leave out empty ones and the repeated headers of files that were joined."""
     filled = pl.any_horizontal(pl.exclude(ROW).str.contains(r"\S"))
+    if batch.width > 1:
+        filled &= pl.any_horizontal(pl.col(name).ne_missing(name) for name in batch.columns)
     return batch.select(pl.all().replace("", None)).with_row_index(ROW, first_row).filter(filled)
 
 

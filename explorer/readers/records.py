@@ -149,11 +149,17 @@ def _columns(records: list[Record], prefix: str, depth: int) -> Iterator[tuple[s
 
 def _column(key: str, values: list[Any], kinds: set[type]) -> pl.Series:
     if list in kinds and known_count([key], {}):
-        lists = [value if isinstance(value, list) or value is None else [value] for value in values]
+        lists = [
+            value.split(";") if isinstance(value, str) and not names_words([key]) else value
+            for value in values
+        ]
+        lists = [value if isinstance(value, list) or value is None else [value] for value in lists]
         # polars builds a column of texts a hundred times faster than one of lists.
         joined = pl.Series(
             ["\0".join(filter(None, map(_item, items or ()))) for items in lists], dtype=pl.String
         )
+        if names_words([key]):  # paragraphs
+            return joined.str.replace_all("\0", "\n\n")
         return joined.set(joined == "", None).str.split("\0")
     try:
         return pl.Series(values if kinds <= {str} else list(map(_text, values)), dtype=pl.String)

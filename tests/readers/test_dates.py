@@ -107,6 +107,9 @@ def test_one_date_settles_the_order_even_in_a_later_batch():
 def test_an_open_order_is_asked_about():
     with pytest.raises(DayOrderError, match="'03/04/2021' 3 April or 4 March.*--day-first"):
         read(["03/04/2021", "2021-04-25"])
+    with pytest.raises(DayOrderError, match="'21-04-03' may start with the day, the month or the year"):
+        read(["21-04-03", "21-04-25"])
+    assert read(["21-04-03", "21-04-99"])[0] == datetime(2003, 4, 21)
     assert read(["03/04/2021"], day_first=True) == [datetime(2021, 4, 3)]
     assert read(["03/04/2021"], day_first=False) == [datetime(2021, 3, 4)]
 

@@ -53,6 +53,7 @@ SAVED = {
     "title.csv": "Press review\n\nSource,Archive\nDate,2024-01-01\n\n" + CLEAN,
     "hint.csv": "sep=|\n" + as_csv(ROWS, delimiter="|"),
     "gaps.csv": as_csv([[name.upper() + " " for name in ROWS[0]], ROWS[1], [], [" "], *ROWS[2:], [""] * 6]),
+    "joined.csv": as_csv([*ROWS[:2], ROWS[0], *ROWS[2:]]),
     "trailing.csv": as_csv([ROWS[0], *([*row, ""] for row in ROWS[1:])]),
     "padded.csv": as_csv(ROWS, quoting=csv.QUOTE_ALL).replace('","', '", "'),
     "days.csv": CLEAN.replace("2021-04-03", "03.04.2021").replace("2021-04-25", "25.04.2021"),
@@ -154,6 +155,33 @@ def test_columns_are_found_by_their_values_where_names_say_nothing(read, write):
         *([], [], "yes", "12"),
     )
     assert read(write("b.csv", "1,Fares rise again on the bus.\n2,Dockers walk out on Monday.\n")).height == 2
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "q1,q2,q3",
+        ",q2,q3",
+        "Survey\nSource,Archive\nAuthor,Ann\n\nq1,q2,q3",
+        "Survey,,\nq1,q2,q3",
+        "a,,b\n\nq1,q2,q3",
+    ],
+)
+def test_a_header_without_usual_names_is_found(read, write, top):
+    documents = read(write("a.csv", top + "\nyes,the bus is late,x\nno,the tram is full,y\n"))
+    assert documents["text", "q3"].rows() == [("the bus is late", "x"), ("the tram is full", "y")]
+
+
+def test_a_title_above_one_column(read, write):
+    assert read(write("a.csv", "Press review\n\ntext\nfares rise\n"))["text"].to_list() == ["fares rise"]
+
+
+def test_json_paragraphs_and_lists(read, write):
+    lines = '{"text": ["One.", "Two."], "authors": [{"name": "Ann"}]}\n{"text": "a; b", "authors": "Bo; Cy"}'
+    assert read(write("a.jsonl", lines))["text", "authors"].rows() == [
+        ("One.\n\nTwo.", ["Ann"]),
+        ("a; b", ["Bo", "Cy"]),
+    ]
 
 
 def test_a_date_in_several_columns(read, write):
