@@ -206,7 +206,9 @@ class Dashboard:
 
     def _offer_word(self) -> None:
         if self._tool == "wordlist" and self.session and self.session.evidence is not None:
-            self._tools["wordlist"].pick(self.session.evidence.label)
+            evidence, index = self.session.evidence, self.session.corpus.index
+            marked = [*evidence.words, *(index.names.labels[entity] for entity in evidence.entities)]
+            self._tools["wordlist"].pick(marked[0] if len(marked) == 1 else evidence.label)
 
     def _words_changed(self, corpus: Corpus) -> None:
         if self.session:

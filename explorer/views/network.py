@@ -97,8 +97,11 @@ def _looks(graph: nx.Graph) -> dict[Hashable, dict[str, Any]]:
     return looks
 
 
-def arrange(graph: nx.Graph, size: tuple[float, float]) -> Positions:
-    """Positions for `Network.show`. Arrange the union of two graphs to draw them alike."""
+def arrange(graph: nx.Graph, size: tuple[float, float], *, start: Positions | None = None) -> Positions:
+    """Positions for `Network.show`. Arrange the union of two graphs to draw them alike.
+
+    Nodes that are in `start` stay about where they were.
+    """
     import networkx as nx
 
     looks = list(_looks(graph).values())
@@ -107,7 +110,11 @@ def arrange(graph: nx.Graph, size: tuple[float, float]) -> Positions:
     widths = [max(font(FONT_SIZE).getlength(stand_in(look["label"])), look["diameter"]) + 4 for look in looks]
     boxes = np.column_stack([widths, below + [look["diameter"] + 4 for look in looks]])
     links = nx.to_numpy_array(graph, weight=None) > 0
-    centres, room = place(links | links.T, boxes, size)
+    known = None
+    if start:
+        known = np.array([start.centres.get(node, (np.nan, np.nan)) for node in graph]).reshape(-1, 2)
+        known = (known + np.outer(below / 2, [0, 1])) / start.size
+    centres, room = place(links | links.T, boxes, size, known)
     centres[:, 1] -= below / 2
     return Positions(
         dict(zip(graph, map(tuple, centres.round(1).tolist()), strict=True)), tuple(room.tolist())

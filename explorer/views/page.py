@@ -41,8 +41,12 @@ class Status(Html):
     def problem(self, message: str) -> None:
         self.write(Markup('<div class="ex-problem" role="alert">{}</div>').format(message))
 
+    @property
+    def busy(self) -> bool:
+        return 'class="ex-busy"' in self.markup
+
     def done(self) -> None:
-        if 'class="ex-busy"' in self.markup:
+        if self.busy:
             self.write("")
 
 
@@ -53,6 +57,7 @@ class Page:
         self.session = session
         self.name = type(self).__name__.removesuffix("Page").lower()
         self.result: Any = None
+        self._computed: Any = None  # What `compute` gave, from which `draw` may make another `result`.
         self.widget = row(classes=f"ex-page ex-{self.name}")
         self._controls: dict[str, widgets.Widget] = {}
         self._defaults: dict[str, Any] = {}
@@ -136,8 +141,9 @@ class Page:
                 except (traitlets.TraitError, TypeError, ValueError):
                     self._warn(f"{value!r} is not a possible value for “{name}”, so it was left as it was.")
 
+        before = self.settings
         self._quietly(assign)
-        self._stale = True
+        self._stale |= self.settings != before
 
     def activate(self, active: bool = True) -> None:
         """A hidden tab does no work, and catches up when it is shown."""
@@ -161,6 +167,13 @@ class Page:
 
         self._status.working()
         return self._job.start(work, self._present)
+
+    def redraw(self) -> None:
+        """Draw the same result again, unless another is due."""
+        if self._active and self.result is not None and not self._status.busy:
+            self._status.attempt(lambda: self._redraw(self._computed))
+        else:
+            self.refresh()
 
     def adopt(self, result: Any) -> None:
         """Show a result that was made elsewhere."""
@@ -190,7 +203,7 @@ class Page:
             waiting += reversed(getattr(widget, "children", ()))
 
     def _present(self, result: Any) -> None:
-        self.result = result
+        self.result = self._computed = result
         self._status.write("")
         self.say(getattr(result, "note", ""))
         self.widget.add_class("ex-drawn")
@@ -220,10 +233,10 @@ class Page:
     def _setting_changed(self, recompute: bool) -> None:
         if self._quiet:
             return
-        if recompute or self.result is None:
+        if recompute:
             self.refresh()
         else:
-            self._status.attempt(lambda: self._redraw(self.result))
+            self.redraw()
         self.session.changed()
 
     def _selection_changed(self) -> None:

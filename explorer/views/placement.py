@@ -7,22 +7,38 @@ Floats = NDArray[np.float64]
 FULLEST = 0.5  # The share of the picture that the nodes' boxes may cover.
 
 
-def place(links: NDArray[np.bool_], boxes: Floats, size: tuple[float, float]) -> tuple[Floats, Floats]:
+def place(
+    links: NDArray[np.bool_], boxes: Floats, size: tuple[float, float], start: Floats | None = None
+) -> tuple[Floats, Floats]:
     """The centres of `boxes` (a width and a height each), and the size of a picture that holds them apart.
 
     `links` is the adjacency matrix. The picture is `size`, or a larger one of that shape if it has to be.
+    With `start`, nodes stay near those places in the unit square, and nodes that have none (NaN) join them.
     """
     room = np.array(size, dtype=float)
     if not len(boxes):
         return boxes, room
     room *= max(1, np.sqrt(boxes.prod(axis=1).sum() / FULLEST / room.prod()), *(boxes.max(axis=0) / room))
-    shape = _spread(_stress(_hops(links), room[0] / room[1]))
+    shape = _spread(_stress(_hops(links), room[0] / room[1])) if start is None else _joined(links, start)
     while True:
         used = np.minimum(room - boxes.max(axis=0), np.sqrt(len(boxes) * room / room[::-1]) * 110)
-        centres = room / 2 + (shape - 0.5) * used
+        centres = room / 2 + (shape - 0.5) * (used if start is None else room)
         if _separate(centres, boxes, room):
             return centres, room
         room *= 1.08
+
+
+def _joined(links: NDArray[np.bool_], start: Floats) -> Floats:
+    """Put each new node in the emptiest spot on a ring around one of its neighbours."""
+    points, turns = start.copy(), np.linspace(0, 2 * np.pi, 24, endpoint=False)
+    ring = 0.17 * np.column_stack([np.cos(turns), np.sin(turns)])
+    for node in np.flatnonzero(np.isnan(start[:, 0])):
+        placed = ~np.isnan(points[:, 0])
+        anchors = points[placed & links[node]]
+        spots = np.clip((anchors[0] if len(anchors) else 0.5) + ring, 0.05, 0.95)
+        gaps = np.linalg.norm(spots[:, None] - points[placed], axis=2).min(axis=1, initial=1)
+        points[node] = spots[gaps.argmax()]
+    return points
 
 
 def _hops(links: NDArray[np.bool_]) -> Floats:

@@ -1,0 +1,245 @@
+"""The Topics tab: all topics as one network, one topic in full, or the neighbours of a name."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any
+
+import ipywidgets as widgets
+from markupsafe import Markup
+
+from explorer.corpus.corpus import Corpus
+from explorer.corpus.evidence import Evidence
+from explorer.errors import InputError
+from explorer.methods.topics import Neighbours, Node, Topic, Topics, graph_of, neighbours, node_at, topics
+from explorer.views import entities, palette
+from explorer.views.cloud import Cloud
+from explorer.views.network import Network, arrange
+from explorer.views.page import Page
+from explorer.views.part import Choice, Html, column, counted, reveal, row
+from explorer.views.ranking import Item, Ranking
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+NAMES_IN_VIEW, EXPANSION = 52, 5
+UNCOVERED = 0  # The list's key for the documents that are in no topic.
+BETWEEN_NAMES = re.compile(r"\s*[+,;]\s*|\s+(?:and|&)\s+")
+HINT = "Click a node or an edge for its documents. Double-click a name to expand it."
+BACK = Markup('<button class="ex-button" data-key="back">‹ Back to the topics</button>')
+NAME = Markup(
+    '<i class="ex-dot" style="--colour:{}"></i><input type="text" data-key="rename" value="{}" maxlength="200" '
+    'aria-label="Topic name" title="Type to rename this topic"><span aria-hidden="true">✎</span>'
+)
+
+
+def around(corpus: Corpus, text: str, top: int) -> Neighbours:
+    """The neighbours of a typed name or pair. A name may itself hold "and" or a comma."""
+    try:
+        return neighbours(corpus, text, top=top)
+    except InputError:
+        names = [name for name in BETWEEN_NAMES.split(text) if name]
+        if len(names) > 2:
+            raise InputError("Type one name, or two with + between them.") from None
+        return neighbours(corpus, *names, top=top)
+
+
+class TopicsPage(Page):
+    def build(self) -> None:
+        top = widgets.IntSlider(10, min=1, max=entities.MOST_TOPICS, description="Number of topics")
+        near = widgets.Text(description="Neighbours of", placeholder="A name, or name + name")
+        self.top, self.near = self.setting("top", top), self.setting("near", near)
+        folded = [
+            self.setting("terms", widgets.IntSlider(20, min=0, max=50, description="Terms per topic")),
+            self.setting(
+                "external", widgets.IntSlider(0, min=0, max=5, description="Outside names per name")
+            ),
+            *entities.discovery_controls(self),
+        ]
+        view = Choice({"All topics": "all", "One topic": "one"}, description="Network")
+        self.view = self.setting("view", view, recompute=False)
+        self.chosen = self.setting("topic", widgets.IntText(1), recompute=False)
+
+        self.list = Ranking(self._pick)
+        self.network = Network(self._open_nodes, self._open_nodes, self._expand, size=(712, 385))
+        self.cloud = Cloud(self._open_word, size=(450, 170))
+        self.ranked = Ranking(
+            self._open_member, title="Ranked terms", empty="No term is shared by its names."
+        )
+        self._back = Html(BACK, actions={"back": lambda: setattr(self.near, "value", "")})
+        self._name = Html(actions={"rename": self._rename}, classes="ex-rename")
+        self._graph: nx.Graph
+        self._drawn: object = None
+        self._seen: Corpus | None = None
+        self._words: dict[str, Node] = {}
+        detail = row(
+            column(self._name, self.cloud, classes="ex-grow"), column(self.ranked), classes="ex-detail"
+        )
+        bar = row(self.view, self._back, Html(HINT, classes="ex-hint"), classes="ex-toolbar")
+        self.arrange(controls=[top, near], folded=folded, side=[self.list], main=[bar, self.network, detail])
+        self.session.on_rename.append(self.redraw)
+
+    def start(self) -> None:
+        self.near.value = ""
+
+    def compute(self, corpus: Corpus, *, near: str, **options: Any) -> Topics | Neighbours:
+        return around(corpus, near.strip(), options["terms"]) if near.strip() else topics(corpus, **options)
+
+    def settings_of(self, result: Topics | Neighbours) -> dict[str, Any]:
+        if isinstance(result, Neighbours):
+            return {"near": " + ".join(node.label for node in result.centre)}
+        self.session.names |= {entities.own_label(topic): topic.name for topic in result.topics if topic.name}
+        return result.options
+
+    def draw(self, result: Topics | Neighbours) -> None:
+        reveal(self.view, isinstance(result, Topics))
+        reveal(self._back, isinstance(result, Neighbours))
+        if isinstance(result, Neighbours):
+            self._draw_neighbours(result)
+        else:
+            self._draw_topics(result)
+
+    @property
+    def topic(self) -> Topic:
+        """The topic whose cloud and terms are on view."""
+        return (
+            self.result.topic
+            if isinstance(self.result, Neighbours)
+            else self.result.topics[self.chosen.value - 1]
+        )
+
+    def _draw_topics(self, found: Topics) -> None:
+        if not found.topics:
+            raise InputError(found.note)
+        is_first, is_other = self._seen is None, self._seen not in (None, found.corpus)
+        if is_other or not 1 <= self.chosen.value <= len(found.topics):
+            self.restore({"topic": 1})
+        self._seen = found.corpus
+        self.result = found = entities.named(found, self.session)
+        topic, left_out = self.topic, len(found.uncovered())
+        rest = [Item(UNCOVERED, "In none of these", f"{left_out:,}", colour=palette.LINE)] if left_out else []
+        self.list.show([*entities.topic_items(found), *rest], chosen=topic.id, title="Topics")
+        if self.view.value == "one":
+            self._draw_network(topic.graph, topic.label, same_as=(topic.links,))
+        else:
+            names = max(2, NAMES_IN_VIEW // len(found.topics))
+            graph = graph_of(entities.outline(one, names) for one in found.topics)
+            for *_, edge in graph.edges(data=True):
+                edge["colour"] = palette.blend(entities.topic_colour(edge["topics"][0]), "#ffffff", 0.3)
+            title = f"The main {found.nodes.kind} of {counted(len(found.topics), 'topic')}"
+            self._draw_network(graph, title, same_as=[one.links for one in found.topics])
+        self._name.write(NAME.format(entities.topic_colour(topic.id), topic.label))
+        self._draw_words(topic, entities.topic_colour(topic.id))
+        if (is_first or is_other) and self.session.evidence is None and not found.corpus.trail:
+            self.session.open(found.evidence(topic))
+
+    def _draw_neighbours(self, found: Neighbours) -> None:
+        if not found.links:
+            raise InputError(f"{found.note} Nothing stands beside that in two of them.")
+        items = [
+            self._item(node, weight, found.entities, entities.TYPES[node.type])
+            for node, weight in found.entities.items()
+        ]
+        self.list.show(items, title="Nearest names")
+        self._draw_network(found.graph, f"Around {found.topic.label}", same_as=(found.links,))
+        self._name.write(Markup('<h3 class="ex-heading">{}</h3>').format(found.topic.label))
+        self._draw_words(found.topic, palette.BLUE)
+        self.session.open(found.evidence())
+
+    def _draw_network(self, graph: nx.Graph, title: str, *, same_as: Any) -> None:
+        """Draw a graph, unless it is made of the same links as the one on view, which may have been expanded."""
+        if (drawn := (title, list(same_as))) != self._drawn:
+            self._drawn, self._graph = drawn, graph
+            self.network.show(entities.dressed(graph), title=title, legend=entities.type_legend(graph))
+
+    def _draw_words(self, topic: Topic, colour: str) -> None:
+        centre = self.result.centre if isinstance(self.result, Neighbours) else ()
+        names = {node: score for node, score in topic.entities.items() if node not in centre}
+        # Names and terms are scored on different scales, so each is sized against the best of its kind.
+        shares = {
+            node: score / (max(kind.values()) or 1)
+            for kind in (topic.terms, names)
+            for node, score in kind.items()
+        }
+        self._words = {node.label: node for node in shares}
+        self.cloud.show(
+            {label: max(shares[node], 0.05) for label, node in self._words.items()},
+            colour={label: colour if node in names else "#45525f" for label, node in self._words.items()},
+            tips={
+                label: f"{label}: {counted(len(self._evidence(node)))}" for label, node in self._words.items()
+            },
+        )
+        self.cloud.title = topic.label
+        self.ranked.show(self._item(node, score, topic.terms) for node, score in topic.terms.items())
+
+    def _item(self, node: Node, score: float, scores: dict[Node, float], colour: str = "") -> Item:
+        count = len(self._evidence(node))
+        tip = f"{node.label}: score {score:.3f}, {counted(count)}"
+        return Item(
+            node, node.label, f"{count:,}", share=score / max(scores.values()), colour=colour, tip=tip
+        )
+
+    def _evidence(self, *nodes: Node) -> Evidence:
+        """The documents of the topic on view that hold these nodes."""
+        if isinstance(self.result, Neighbours):
+            return self.result.evidence(*nodes)
+        return self.result.evidence(self.topic, *nodes)
+
+    def _open_member(self, node: Node) -> None:
+        self.session.open(self._evidence(node))
+
+    def _open_word(self, word: str) -> None:
+        self._open_member(self._words[word])
+
+    def _pick(self, key: int | Node) -> None:
+        if isinstance(key, Node):
+            self._open_member(key)
+        elif key == UNCOVERED:
+            self.session.open(self.result.uncovered())
+        else:
+            self.session.open(self.result.evidence(self.result.topics[key - 1]))
+            self.chosen.value = key
+            if self.view.value == "all":
+                self.network.highlight(
+                    node for node, within in self._graph.nodes(data="topics") if key in within
+                )
+
+    def _open_nodes(self, *keys: str) -> None:
+        """One topic's own parts open its documents; all else opens those of the whole selection."""
+        nodes = [node_at(self._graph, key) for key in keys]
+        is_focused = isinstance(self.result, Neighbours) or self.view.value == "one"
+        if is_focused and all(node in self.topic.entities or node in self.topic.terms for node in nodes):
+            is_added = len(keys) == 2 and not self.topic.graph.has_edge(*keys)
+            if not is_added:
+                return self.session.open(self._evidence(*nodes))
+        self.network.highlight()
+        return self.session.open(self.result.nodes.meeting(self.result.corpus.rows, nodes))
+
+    def _expand(self, key: str) -> None:
+        node, corpus, before = node_at(self._graph, key), self.result.corpus, self._graph
+        if node.type in ("term", "concept"):
+            raise InputError(
+                f"Only names can be expanded. To explore “{node.label}”, use it as the selection."
+            )
+
+        def add(found: Neighbours) -> None:
+            if self._graph is not before:
+                return
+            graph, near = before.copy(), found.graph
+            new = [other for other in near if other not in before and near.nodes[other]["type"] != "term"][
+                :EXPANSION
+            ]
+            if not new:
+                raise InputError(f"No other name stands beside {node.label} in two documents.")
+            for other in new:
+                graph.add_node(other, **near.nodes[other] | {"topics": []})
+                graph.add_edge(key, other, **near.edges[key, other])
+            self._graph, shown = graph, entities.dressed(graph)
+            positions = arrange(shown, self.network.size, start=self.network.positions)
+            self.network.show(shown, legend=entities.type_legend(graph), positions=positions)
+            self.network.highlight([key, *graph[key]])
+
+        self.run(lambda: neighbours(corpus, node, top=len(before) + EXPANSION), add)
+
+    def _rename(self, name: str) -> None:
+        self.session.rename(entities.own_label(self.topic), name)
