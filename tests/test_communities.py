@@ -263,5 +263,5 @@ def test_a_near_copy_ranks_behind_a_smaller_but_different_community(make_corpus)
         texts += [f"survey, {subject}"] * size
         links += [[f"d{first + other}" for other in range(number)] for number in range(size)]
     result = communities(make_corpus({"text": texts, "links": links}), "survey")
-    assert [len(community.rows) for community in result][1:] in ([8, 7], [5, 7])
+    assert [len(community.rows) for community in result] == [8, 5, 7]
     assert result[2].score < 0.05 * result[1].score

@@ -16,7 +16,7 @@ from explorer.methods.communities import reach as reaching
 from explorer.methods.communities.components import components, nearest_first
 from explorer.methods.communities.correlation import correlation, networks, shingles, surroundings
 from explorer.methods.communities.reach import search, with_paths
-from explorer.methods.communities.rules import focused_groups, paper_groups
+from explorer.methods.communities.rules import explorer_groups, paper_groups
 from explorer.methods.communities.vectors import cosines, most_alike, strongest, unit_vectors
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
@@ -143,12 +143,12 @@ def test_shingles_propose_nearly_all_exact_pairs(ratio, monkeypatch):
 
 @seeded
 @given(cases())
-def test_focused_communities_are_apart_connected_and_hold_every_keyword(case):
+def test_explorer_communities_are_apart_connected_and_hold_every_keyword(case):
     graph, holds, gamma = case
     matches = np.flatnonzero(holds.any(axis=1))
     words = csr_array(np.random.default_rng(0).integers(0, 2, (len(matches), 6)))
     vectors = unit_vectors(words, np.ones(6))
-    groups = focused_groups(
+    groups = explorer_groups(
         matrix(graph), matches, holds[matches], vectors, gamma=gamma, ratio=0.25, measure="jaccard"
     )
     assert groups.matches.sum(axis=0).max(initial=0) <= 1
@@ -163,7 +163,7 @@ def test_focused_communities_are_apart_connected_and_hold_every_keyword(case):
     assert set(np.flatnonzero(holds.all(axis=1))) <= set(groups.matches.indices)
 
 
-def test_focused_rules_find_planted_groups_that_a_hub_joins():
+def test_explorer_rules_find_planted_groups_that_a_hub_joins():
     graph = nx.planted_partition_graph(4, 30, 0.25, 0.01, seed=1)
     graph.add_edges_from((120, node) for node in range(120))
     same_words = unit_vectors(csr_array(np.ones((120, 1))), np.ones(1))
@@ -171,7 +171,7 @@ def test_focused_rules_find_planted_groups_that_a_hub_joins():
     assert paper_groups(*case, gamma=2, ratio=0.25, measure="jaccard").nodes.shape[0] == 1
     counts = []
     for ratio in (0, 0.25, 0.75):
-        groups = focused_groups(*case, same_words, gamma=2, ratio=ratio, measure="jaccard")
+        groups = explorer_groups(*case, same_words, gamma=2, ratio=ratio, measure="jaccard")
         counts.append(groups.nodes.shape[0])
         if ratio == 0.25:
             assert sets(groups.nodes) == [set(range(start, start + 30)) for start in range(0, 120, 30)]

@@ -41,7 +41,7 @@ class CommunitiesPage(Page):
         )
         links = self.setting("links", widgets.Dropdown(options=LINKS, description="Links"))
         rules = self.setting(
-            "rules", Choice({"Focused": "focused", "The paper’s": "paper"}, description="Rules")
+            "rules", Choice({"Explorer's": "explorer", "The paper's": "paper"}, description="Rules")
         )
         measures = {"Weighted Jaccard": "jaccard", "Equation 1": "equation1"}
         measure = self.setting("measure", Choice(measures, description="Correlation"))
@@ -54,7 +54,7 @@ class CommunitiesPage(Page):
                     self.result.rows_evidence("In no community", self.result.lone)
                 ),
             },
-            classes="ex-found",
+            classes="ex-pager",
         )
         self.list = Ranking(self.show_community)
         self.clouds = [
@@ -135,7 +135,7 @@ class CommunitiesPage(Page):
             BUTTON.format("ex-link", "lone", "", f"{len(result.lone):,} in none") if len(result.lone) else ""
         )
         self.bar.write(
-            Markup('{}<span class="ex-reading">around <b>{}</b></span>{}{}').format(
+            Markup('{}<span class="ex-around">around <b>{}</b></span>{}{}').format(
                 BUTTON.format(
                     "ex-link",
                     "statistics",

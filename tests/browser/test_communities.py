@@ -38,7 +38,7 @@ def test_clouds_come_six_at_a_time(screen):
     expect(screen.find(".ex-cloud")).to_have_count(6)
     screen.press("Next")
     expect(screen.find(".ex-cloud")).to_have_count(2)
-    expect(screen.find(".ex-found")).to_contain_text("7–8 of 8")
+    expect(screen.find(".ex-pager")).to_contain_text("7–8 of 8")
     screen.press("Previous")
     expect(screen.find(".ex-cloud")).to_have_count(6)
     expect(screen.find(".ex-note")).to_contain_text(
@@ -95,6 +95,6 @@ def test_controls_change_the_result_and_failures_say_why(screen):
     screen.type("Communities around", "zeppelin")
     expect(screen.find(".ex-problem")).to_contain_text("No selected document holds zeppelin")
     screen.type("Communities around", "ferry or hive")
-    expect(screen.find(".ex-reading")).to_have_text("around ferry OR hive")
+    expect(screen.find(".ex-around")).to_have_text("around ferry OR hive")
     expect(screen.find(".ex-cloud")).to_have_count(2)
     assert screen.errors == []

@@ -18,10 +18,10 @@ from explorer.methods.communities.correlation import MEASURES
 from explorer.methods.communities.links import LINKS, link_graph, stated_graph
 from explorer.methods.communities.matching import ENOUGH_WHOLE, find_matches, query_terms
 from explorer.methods.communities.result import Communities
-from explorer.methods.communities.rules import Groups, focused_groups, paper_groups
+from explorer.methods.communities.rules import Groups, explorer_groups, paper_groups
 from explorer.progress import report
 
-RULES = ("focused", "paper")
+RULES = ("explorer", "paper")
 MOST_HOPS = 7
 MOST_MATCHES = 30_000  # who is near whom takes a bit for each pair
 
@@ -33,7 +33,7 @@ def communities(
     gamma: int = 2,
     ratio: float = 0.25,
     links: str = "auto",
-    rules: str = "focused",
+    rules: str = "explorer",
     measure: str = "jaccard",
 ) -> Communities:
     """The ranked communities of linked documents around a query, each with its words.
@@ -43,7 +43,7 @@ def communities(
     "auto", "stated", "authors", "mentions" or "similarity".
 
     `rules="paper"` follows the paper, which on a dense graph gives large, overlapping networks that all say
-    the same. The "focused" rules depart from it: they match the whole query, grow components along each
+    the same. The "explorer" rules depart from it: they match the whole query, grow components along each
     match's strongest ties only, fold networks that cover the same ground, keep just the connectors that a
     community needs, size words by what sets it apart, and rank loose communities and near-copies lower.
     """
@@ -72,7 +72,7 @@ def communities(
     }
     selection = hashlib.sha256(np.packbits(corpus.mask).tobytes()).hexdigest()
     stored = corpus.index.cached(
-        f"communities 6 {selection} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
+        f"communities 7 {selection} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
     )
     return Communities(corpus, parsed, {"query": query, **settings}, stored)
 
@@ -128,7 +128,7 @@ def _find(
     if rules == "paper":
         groups = paper_groups(graph, rows, holds, gamma=gamma, ratio=ratio, measure=measure)
     else:
-        groups = focused_groups(graph, rows, holds, vectors, gamma=gamma, ratio=ratio, measure=measure)
+        groups = explorer_groups(graph, rows, holds, vectors, gamma=gamma, ratio=ratio, measure=measure)
         grouped = np.flatnonzero(np.diff(groups.nodes.indptr) > 1)
         # One document is no community. It is listed as one only where there is next to nothing else to show.
         if len(grouped) and found.whole >= ENOUGH_WHOLE:

@@ -1,5 +1,7 @@
 """The graph of a corpus. Stated links span the corpus; inferred ones are drawn between a query's matches."""
 
+from functools import lru_cache
+
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack
@@ -65,6 +67,7 @@ def link_graph(
     return "similarity", _over_rows(_similar(index, matches, vectors[kept]), matches, index.size), kept
 
 
+@lru_cache(maxsize=2)
 def stated_graph(index: Index) -> csr_array:
     """The links of the `links` column and of edge lists, without direction."""
 

@@ -1,4 +1,4 @@
-"""From a graph and its matches to groups of documents, by the paper's rules or by the focused ones."""
+"""From a graph and its matches to groups of documents, by the paper's rules or by Explorer's."""
 
 from dataclasses import dataclass, replace
 
@@ -47,7 +47,7 @@ def paper_groups(
     return Groups(members, (joined @ nodes).sign(), matched.shape[0], reach.cut_short)
 
 
-def focused_groups(
+def explorer_groups(
     graph: csr_array,
     matches: np.ndarray,
     holds: np.ndarray,
@@ -109,8 +109,21 @@ def _connectors(
         numbers = np.arange(len(first))
         pairs = incidence(np.tile(numbers, 2), np.concatenate([first, second]), (len(first), size))
         homes = incidence(home[first], numbers, (members.shape[0], len(first)))
-        connectors += homes @ with_paths(replace(reach, gamma=hops), pairs)
+        paths = with_paths(replace(reach, gamma=hops), pairs)
+        if hops == 2 and len(first):
+            paths = _best_bridges(
+                reach, paths - _as_documents(pairs, reach), _as_documents(members, reach), home[first]
+            )
+        connectors += homes @ paths
     return connectors
+
+
+def _best_bridges(reach: Reach, bridges: csr_array, members: csr_array, homes: np.ndarray) -> csr_array:
+    """Of the documents that each join a pair alone, the one whose links go most to the pair's community."""
+    pair, node = bridges.nonzero()
+    inside = (members @ reach.graph).sorted_indices()[homes[pair], node]
+    devotion = csr_array((inside**2 / np.diff(reach.graph.indptr)[node], (pair, node)), shape=bridges.shape)
+    return incidence(np.arange(len(homes)), devotion.argmax(axis=1), bridges.shape)
 
 
 def _as_documents(groups: csr_array, reach: Reach) -> csr_array:
@@ -122,5 +135,5 @@ def _refuse_beyond(work: float) -> None:
     if work > PAPER_WORK:
         raise InputError(
             "This query is too broad for the paper's rules, which would take minutes. "
-            "Use the focused rules, a narrower query or fewer hops."
+            "Use Explorer's rules, a narrower query or fewer hops."
         )

@@ -1,5 +1,6 @@
 """The words of communities: their influence (equation 3), what sets each community apart, and the ranking."""
 
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -32,6 +33,7 @@ NAMING = {
 PHRASE_NAMING = 1.5
 
 
+@lru_cache(maxsize=2)
 def vocabulary(index: Index) -> Values:
     """How many documents hold each term; each word's or phrase's terms, presence and worth as a name."""
 
