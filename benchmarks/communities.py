@@ -19,7 +19,8 @@ from explorer.methods.communities.correlation import shingles, surroundings
 from explorer.methods.communities.links import stated_graph
 from explorer.methods.communities.matching import find_matches, query_terms
 from explorer.methods.communities.reach import search, with_paths
-from explorer.methods.communities.words import word_counts
+from explorer.methods.communities.rules import paper_groups
+from explorer.methods.communities.words import network_scores, word_counts
 
 QUERIES = (
     "volume rendering",
@@ -67,6 +68,7 @@ def first_pages(corpus) -> None:
                 "shared papers": overlap(c.rows for c in page),
                 "shared words": overlap(c.words["word"].head(10) for c in page),
                 "seconds": timing.seconds,
+                "CPU seconds": timing.cpu_seconds,
                 "first page": "; ".join(", ".join(c.words["word"].head(2)) for c in page),
             }
         )
@@ -81,6 +83,12 @@ def first_pages(corpus) -> None:
     print_table("Seconds at each hop number", rows)
 
 
+def paper_scores(graph, found, counts) -> np.ndarray:
+    """Just the work that networkx is asked for: no reading of the query, no clouds and no cache."""
+    nodes = paper_groups(graph, found.rows, found.holds, gamma=2, ratio=0.25, measure="jaccard").nodes
+    return network_scores(nodes, counts, ((nodes @ graph) * nodes) @ counts)
+
+
 def against_networkx(corpus) -> None:
     index, rows = corpus.index, []
     graph = nx.from_scipy_sparse_array(stated_graph(index))
@@ -89,11 +97,13 @@ def against_networkx(corpus) -> None:
         holds = {
             row: set(np.flatnonzero(own)) for row, own in zip(found.rows.tolist(), found.holds, strict=True)
         }
-        table = word_counts(index, corpus.rows, query_terms(index, parse(query))).tolil()
-        counts = [dict(zip(*row, strict=True)) for row in zip(table.rows, table.data, strict=True)]
+        table = word_counts(index, corpus.rows, query_terms(index, parse(query)))
+        listed = table.tolil()
+        counts = [dict(zip(*row, strict=True)) for row in zip(listed.rows, listed.data, strict=True)]
         keywords = range(found.holds.shape[1])
         slow = timed(partial(plain.communities, graph, holds, keywords, counts.__getitem__))
         ours = uncached(corpus, query, rules="paper")
+        core = timed(partial(paper_scores, stated_graph(index), found, table), repeats=3)
         same = sorted(sorted(c.rows.tolist()) for c in ours.value) == sorted(nodes for _, nodes in slow.value)
         same &= np.allclose([c.score for c in ours.value], [score for score, _ in slow.value])
         rows.append(
@@ -102,9 +112,11 @@ def against_networkx(corpus) -> None:
                 "networks": len(ours.value),
                 "same result": bool(same),
                 "networkx s": slow.seconds,
-                "Explorer s": ours.seconds,
-                "times faster": round(slow.seconds / ours.seconds),
-                "by CPU time": round(slow.cpu_seconds / ours.cpu_seconds),
+                "same work s": core.seconds,
+                "times faster": round(slow.seconds / core.seconds),
+                "whole query s": ours.seconds,
+                "whole query, times faster": round(slow.seconds / ours.seconds),
+                "the same by CPU time": round(slow.cpu_seconds / ours.cpu_seconds),
                 "first page's shared papers": overlap(c.rows for c in list(ours.value)[:6]),
             }
         )
@@ -216,8 +228,8 @@ def million() -> None:
 def run(data: Path) -> None:
     with fresh_corpus(data / "citations_vispub.parquet") as corpus:
         prepare(corpus)
-        first_pages(corpus)
         against_networkx(corpus)
+        first_pages(corpus)
         shingle_recall(corpus)
     with fresh_corpus(data / "citations_citeseer_m10.parquet") as corpus:
         purity(corpus)
