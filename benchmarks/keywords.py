@@ -20,9 +20,10 @@ from explorer.methods.keywords.extraction import Options, analyse
 from explorer.readers.demos import demo_documents
 
 COMPARED = ("Hulth", "KDD", "Marujo")
-SLOW_SAMPLE = 30  # documents of each set for MiniLM, and for texts given one at a time
-YAKE_SAMPLE = 300  # demo articles
+SLOW_SAMPLE = 25  # documents of each set for MiniLM, and for texts given one at a time
+YAKE_SAMPLE = 200  # demo articles
 GRAPH_SAMPLE = 60  # demo articles
+MINILM = "Xenova/all-MiniLM-L6-v2"
 FROM_RAW_TEXT = """
 import sys, explorer, polars
 explorer.import_documents([polars.read_parquet(sys.argv[1])], into=sys.argv[2], language="en")
@@ -46,8 +47,10 @@ def minilm() -> Callable[[list[str]], np.ndarray]:
     from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer
 
-    model = onnxruntime.InferenceSession(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
-    tokenizer = Tokenizer.from_file(hf_hub_download("Xenova/all-MiniLM-L6-v2", "tokenizer.json"))
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    model = onnxruntime.InferenceSession(hf_hub_download(MINILM, "onnx/model.onnx"), options)
+    tokenizer = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
     tokenizer.enable_truncation(256)
     tokenizer.enable_padding()
 

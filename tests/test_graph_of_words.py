@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from explorer.errors import InputError
 from explorer.methods.keywords.degeneracy import core_numbers, truss_numbers
 from explorer.methods.keywords.graph import word_graph
 from explorer.methods.keywords.rules import DECOMPOSITIONS, RULES, Hierarchy, elbows
@@ -130,6 +131,12 @@ def test_textrank_agrees_with_networkx(document, window):
     graph = graph_of([document], window)
     expected = nx.pagerank(nx.from_scipy_sparse_array(graph.adjacency), tol=1e-9, max_iter=500)
     assert Hierarchy(graph, "core").textrank == pytest.approx(list(expected.values()), abs=1e-3)
+
+
+def test_a_truss_that_would_take_hours_is_refused():
+    star = graph_of([[term for leaf in range(1, 150_000) for term in (0, leaf)]], 2)
+    with pytest.raises(InputError, match="too long for K-truss"):
+        truss_numbers(star.adjacency)
 
 
 def test_the_elbow_lies_on_either_side_of_the_chord_and_the_first_tie_wins():

@@ -8,6 +8,10 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from explorer.errors import InputError
+
+MOST_TRUSS_STEPS = 2e10  # about two minutes
+
 
 def core_numbers(adjacency: csr_array, *, weighted: bool = False) -> np.ndarray:
     """For each node, the largest k such that it lies in a subgraph where all have degree k or more.
@@ -22,6 +26,8 @@ def truss_numbers(adjacency: csr_array) -> np.ndarray:
     """For each node, the largest K such that one of its edges lies in a subgraph where every edge is in
     K - 2 triangles or more (Cohen 2008). Weights are ignored, and a node without edges has 0.
     """
+    if (np.diff(adjacency.indptr).astype(np.float64) ** 2).sum() > MOST_TRUSS_STEPS:
+        raise InputError("This text is too long for K-truss at this window. Narrow it, or use a k-core.")
     ordered = adjacency.sorted_indices()
     return _peel_edges(ordered.indptr, ordered.indices)
 

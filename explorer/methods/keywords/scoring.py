@@ -10,24 +10,24 @@ from explorer.methods.keywords.background import Background
 from explorer.methods.keywords.candidates import LONGEST_PHRASE, Batch
 from explorer.methods.keywords.rules import Hierarchy
 
-# Rounded from `python -m benchmarks.keywords_weights`, which fits abstracts, papers and news together.
+# Set near what `python -m benchmarks.keywords_weights` fits to abstracts, papers and news together.
 # The graph, grammar and whole names weigh more than in the fit: readers mind a broken name more than F1 does.
 WEIGHTS = {
     "kept": 0.15,
     "centrality": 0.1,
-    "frequency": 0.3,
+    "frequency": 0.45,
     "free uses": 0.2,
     "repeated phrase": 1.2,
     "lateness": -0.35,
     "rarest word": 0.8,
     "rare phrase": 0.8,
-    "topical words": 0.5,
+    "topical words": 0.7,
     "known phrase": 1.0,
-    "fragment": -0.5,
+    "fragment": -0.8,
     "fit": 0.3,
     "word length": 1.1,
     "one word": -0.4,
-    "one word in a story": 1.1,
+    "one word in a story": 1.2,
     "four words": -0.5,
     "loose link": -2.2,
     "leads on": -0.4,
