@@ -16,7 +16,7 @@ from explorer.views.part import Html
 
 MOST_WORDS, LONGEST_WORD = 60, 40
 SMALLEST, LARGEST = 11, 34
-FILL = 0.5  # The share of the picture that the words' boxes should cover.
+FILL = 0.6  # The share of the picture that the words' boxes should cover.
 FONT = "'DejaVu Sans', Verdana, sans-serif"  # The layout's font, and one of the same widths.
 WORD = Markup(
     '<text x="{0.x}" y="{0.y}" font-size="{0.size}" fill="{0.colour}" textLength="{0.width}" '
@@ -100,7 +100,7 @@ def lay_out(
     texts = [text if len(text) <= longest else text[: longest - 1] + "…" for text in texts]
     shapes: list[str] = []
     for text in texts:
-        shape = stand_in(text)
+        shape = f" {stand_in(text)} "  # The spaces keep neighbours on one line apart.
         while shape in shapes:
             shape += "\N{ZERO WIDTH SPACE}"
         shapes.append(shape)
@@ -109,7 +109,7 @@ def lay_out(
         font_path=str(font(100).path),
         width=width,
         height=height,
-        margin=6,
+        margin=4,
         prefer_horizontal=1,
         relative_scaling=1,
         min_font_size=SMALLEST - 1,
@@ -127,11 +127,10 @@ def lay_out(
         if isinstance(colour, str):
             ink = palette.blend(palette.MUTED, ink, min(1, (size / sizes[0]) ** 2 * 2))
         baseline = int(top) - font(size).getbbox(shape, anchor="ls")[1]
-        length = round(font(size).getlength(shape))
+        space = font(size).getlength(" ")
+        x, length = round(left + space), round(font(size).getlength(shape) - 2 * space)
         tip = (tips or {}).get(word, word)
-        placed.append(
-            PlacedWord(word, text, float(weights[word]), int(left), baseline, size, length, ink, tip)
-        )
+        placed.append(PlacedWord(word, text, float(weights[word]), x, baseline, size, length, ink, tip))
     return placed
 
 

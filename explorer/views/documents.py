@@ -13,7 +13,7 @@ from markupsafe import Markup
 from explorer.corpus.evidence import Evidence, Passage, marked_title, passages
 from explorer.corpus.query import holding
 from explorer.views.job import Job
-from explorer.views.part import Html, counted
+from explorer.views.part import Actions, Html, counted
 from explorer.views.session import Session
 
 PAGE_SIZE, KEYWORDS = 10, 5
@@ -46,8 +46,11 @@ def marked(passage: Passage) -> Markup:
 class Documents(Html):
     """Shows the session's evidence, or else its whole selection, a page at a time."""
 
+    evidence: Evidence
+    page: int
+
     def __init__(self, session: Session) -> None:
-        actions = {
+        actions: Actions = {
             "turn": lambda step: self._turn_to(self.page + int(step)),
             "go": lambda number: self._turn_to(int(number) - 1 if number.strip().isdecimal() else self.page),
             "whole": self._unfold,

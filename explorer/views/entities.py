@@ -42,6 +42,12 @@ def discovery_controls(page: Page) -> list[widgets.Widget]:
     ]
 
 
+def follow_topic(page: Page, active: bool) -> None:
+    """A tab that comes into view turns to the topic that was last chosen on the other."""
+    if active and page.session.topic is not None:
+        page.restore({"topic": page.session.topic})
+
+
 def own_label(topic: Topic) -> str:
     """A topic's label before any renaming."""
     return replace(topic, name="").label
@@ -57,7 +63,7 @@ def topic_colour(number: int) -> str:
 
 
 def source_colours(index: Index, sources: Sequence[str]) -> list[str]:
-    """A colour for each source: by its size in the whole corpus, so that it keeps it, or else one left over."""
+    """Each source's colour, by its size in the whole corpus so that it keeps it; or else a spare one."""
     sizes = np.bincount(index.source_ids[index.source_ids >= 0])
     largest = [index.sources[at] for at in np.argsort(-sizes, kind="stable")[: len(palette.SERIES)]]
     own = {
@@ -77,7 +83,7 @@ def topic_items(found: Topics) -> Iterator[Item]:
 
 
 def outline(topic: Topic, names: int) -> Topic:
-    """A topic cut down to the seeds among its first few names, and the outside names that those bring in."""
+    """A topic cut down to the seeds among its first few names, and their outside names."""
     kept: set[Node] = set()
     links: list[Link] = []
     for link in topic.links:
@@ -94,12 +100,13 @@ def dressed(graph: nx.Graph) -> nx.Graph:
     graph = graph.copy()
     for node, about in graph.nodes(data=True):
         is_term = about["type"] == "term"
-        size = 0 if is_term else graph.degree(node)
+        size = 0 if is_term else 1 + graph.degree(node)
         about.update(colour=TYPES[about["type"]], size=size, tip=f"{about['label']} ({about['type']})")
     for first, second, about in graph.edges(data=True):
         about["tip"] = f"{graph.nodes[first]['label']} + {graph.nodes[second]['label']}"
         # Seeds and other edges are weighed on different scales, so only the seeds' weights are drawn.
         about["weight"] = about["weight"] if about["role"] == "seed" else 0
+        about.setdefault("colour", palette.MUTED if about["role"] == "seed" else "#c3ccd5")
         about["dashed"] = about["role"] == "external"
     return graph
 

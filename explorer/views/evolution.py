@@ -7,27 +7,23 @@ from functools import lru_cache
 from typing import Any
 
 import ipywidgets as widgets
-import numpy as np
-from markupsafe import Markup
 
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.index import NO_DATE
 from explorer.corpus.periods import PERIODS, fitting_unit
 from explorer.errors import InputError
-from explorer.methods.evolution import THIN, Comparison, Evolution, evolution
+from explorer.methods.evolution import Comparison, Evolution, evolution
 from explorer.methods.topics import Topic, Topics, topics
 from explorer.views import entities, palette
-from explorer.views import evolution_figures as figures
-from explorer.views.chart import Chart
+from explorer.views.evolution_charts import Charts, Series
+from explorer.views.evolution_figures import busy_days
 from explorer.views.evolution_sides import Sides, choices, compared
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html, column, counted, reveal
+from explorer.views.part import Choice, counted, reveal
 from explorer.views.ranking import Item, Ranking
 
 VIEWS = {"Over time": "time", "Source × time": "sources", "Source × topic": "table", "Side by side": "sides"}
-MOST_SOURCES, MOST_LINES = 15, 5
 SELECTION = 0  # The list's key for the search itself, counted as if it were a topic.
-HEADING = Markup('<h3 class="ex-heading"><span>{}</span></h3>')
 
 
 @dataclass(frozen=True)
@@ -53,14 +49,12 @@ class EvolutionPage(Page):
         folded = [self.setting("top", top), self.strays, *entities.discovery_controls(self)]
 
         self.list = Ranking(self._pick, title="Topics")
-        self.curve, self.grid = Chart(self._open_point), Chart(self._open_cell)
+        self.charts = Charts(self.session)
         self.sides = Sides(self.session, [self.setting(side, widgets.Text()) for side in ("first", "second")])
-        self._titles = Html(), Html()
-        self._upper = column(self._titles[0], self.curve, classes="ex-grow")
-        self._lower = column(self._titles[1], self.grid, classes="ex-grow")
         self._topics = lru_cache(maxsize=1)(topics)
         self.view.add_class("ex-two-by-two")
-        main = [self._upper, self._lower, self.sides.widget]
+        self.view.observe(self._reveal_controls, "value")
+        main = [self.charts.widget, self.sides.widget]
         self.arrange(controls=[self.view, units, measure], folded=folded, side=[self.list], main=main)
         self.session.on_rename.append(self.redraw)
 
@@ -105,155 +99,49 @@ class EvolutionPage(Page):
             | ({"period": result.periods.unit} if result.periods else {})
         )
 
+    def activate(self, active: bool = True) -> None:
+        entities.follow_topic(self, active)
+        super().activate(active)
+
     def draw(self, answer: Answer) -> None:
-        view = self.view.value
+        view, search = self.view.value, answer.search
         counts = replace(answer.result, topics=entities.named(answer.result.topics, self.session))
-        self._counts, self._search = counts, answer.search
-        found = counts.topics.topics
-        if not (found or answer.search or answer.sides):
-            raise InputError(counts.note)
-        number = (
-            self.chosen.value if 1 <= self.chosen.value <= len(found) else SELECTION if answer.search else 1
-        )
-        search = [
-            Item(
-                SELECTION,
-                "The selection",
-                f"{len(counts.corpus):,}",
-                "among all documents",
-                colour=palette.INK,
+        everything = [Series(counts, topic) for topic in counts.topics.topics]
+        items = list(entities.topic_items(counts.topics))
+        self._series = {line.topic.id: line for line in everything}
+        if search:
+            self._series = {SELECTION: Series(search, search.topics.topics[0]), **self._series}
+            among = f"among {counted(len(search.corpus))}"
+            items.insert(
+                0, Item(SELECTION, "The selection", f"{len(counts.corpus):,}", among, colour=palette.INK)
             )
-        ]
-        self.list.show(
-            [*(search if answer.search else []), *entities.topic_items(counts.topics)], chosen=number
-        )
-        reveal(self._upper, view in ("time", "sources"))
-        reveal(self._lower, view != "sides" and (bool(found) or view != "time"))
-        reveal(self.sides.widget, view == "sides")
+        number = self.chosen.value if self.chosen.value in self._series else next(iter(self._series), None)
+        self.list.show(items, chosen=number)
+        reveal(self.charts.widget, not answer.sides)
+        reveal(self.sides.widget, bool(answer.sides))
         if answer.sides:
-            self.result = answer.sides[0]
-            self.say(self.sides.show(*answer.sides, list(choices(counts)) if answer.sides[1] else []))
+            self.result, names = answer.sides
+            self.say(self.sides.show(self.result, names, list(choices(counts)) if names else []))
             return
-        self._focus = self._series(number)
-        self.result = self._focus[0] if view == "sources" else counts
-        notes = self._draw_table() if view == "table" else self._draw_periods(by_source=view == "sources")
-        if self.measure.value == "share":
-            notes.append(f"Pale, hollow, dotted or bracketed shares rest on fewer than {THIN} documents.")
-        self.say(" ".join([counts.note, *notes]))
+        if number is None:
+            raise InputError(counts.note)
+        focus = self._series[number]
+        self.result = focus.result if view == "sources" else counts
+        self.charts.as_share = self.measure.value == "share"
+        self.charts.days = None if self.strays.value else busy_days(search or counts)
+        if view == "table":
+            self.charts.by_source(list(self._series.values()))
+        elif view == "sources":
+            self.charts.sources_over_time(focus)
+        else:
+            self.charts.over_time(focus, everything)
+        self.say(" ".join([counts.note, *self.charts.notes.values()]))
 
-    def _series(self, number: int) -> tuple[Evolution, Topic]:
-        """A line of the list, and the result that counts it."""
-        if number == SELECTION and self._search:
-            return self._search, self._search.topics.topics[0]
-        return self._counts, self._counts.topics.topics[number - 1]
-
-    def _table(self, names: list[str], axis: figures.Axis, counts: Any, totals: np.ndarray) -> figures.Counts:
-        counts = np.array(counts)
-        return figures.Counts(
-            names, axis, counts, np.broadcast_to(totals, counts.shape), self.measure.value == "share"
-        )
-
-    def _draw_table(self) -> list[str]:
-        self._lines = [
-            self._series(number)
-            for number in (item.key for item in self.list.items)
-            if isinstance(number, int)
-        ]
-        self._sources = sources = self._counts.sources[:MOST_SOURCES]
-
-        def by_source(result: Evolution, topic: Topic | None) -> np.ndarray:
-            counts = result.counts(topic, by_period=False, by_source=True)[0]
-            return counts[[result.sources.index(source) for source in sources]]
-
-        counts = [by_source(result, topic) for result, topic in self._lines]
-        totals = np.array([by_source(result, None) for result, _ in self._lines])
-        names = [_numbered(topic) for _, topic in self._lines]
-        self._show(
-            1, "Topics by source", self._table(names, figures.name_axis(sources), counts, totals).heatmap()
-        )
-        return _left_out(self._counts)
-
-    def _draw_periods(self, *, by_source: bool) -> list[str]:
-        result, topic = self._focus
-        if not (periods := result.periods):
-            raise InputError("These counts are over all dates. Choose a period.")
-        axis, self._shown, notes = self._axis(result)
-        if by_source:
-            cells = slice(self._shown.start, self._shown.stop), slice(MOST_SOURCES)
-            counts, totals = (result.counts(one, by_source=True)[cells].T for one in (topic, None))
-            table = self._table(result.sources[:MOST_SOURCES], axis, counts, totals)
-            colours = entities.source_colours(result.corpus.index, table.names[:MOST_LINES])
-            self._show(0, f"{topic.label}: the largest sources by {periods.unit}", table.lines(colours))
-            self._show(1, f"{topic.label}: each source by {periods.unit}", table.heatmap())
-            return notes + _left_out(result)
-        counts, totals = (result.counts(one)[self._shown, 0] for one in (topic, None))
-        colour = entities.topic_colour(topic.id) if topic.id else palette.INK
-        self._show(
-            0,
-            f"{topic.label}, by {periods.unit}",
-            self._table([topic.label], axis, [counts], totals).bars(colour),
-        )
-        if found := self._counts.topics.topics:
-            axis, self._grid_shown, _ = self._axis(self._counts)
-            lines = [self._counts.counts(one)[self._grid_shown, 0] for one in found]
-            totals = self._counts.counts(None)[self._grid_shown, 0]
-            table = self._table([_numbered(one) for one in found], axis, lines, totals)
-            self._show(1, f"All topics, by {periods.unit}", table.heatmap())
-        return notes
-
-    def _axis(self, result: Evolution) -> tuple[figures.Axis, range, list[str]]:
-        """The periods to draw, and what the reader should know about them."""
-        assert result.periods
-        totals = result.counts(None)[:, 0]
-        shown = range(len(totals)) if self.strays.value else figures.busy_periods(totals)
-        if len(shown) > figures.MOST_PERIODS:
-            raise InputError(
-                f"That is {len(shown):,} {result.periods.unit}s. Choose a longer period or fewer dates."
-            )
-        axis, notes = figures.period_axis(result.periods, shown), []
-        if strays := int(totals.sum() - totals[shown].sum()):
-            notes.append(f"Off the chart, on stray dates: {counted(strays)} (see More options).")
-        if partial := [
-            label for label, is_partial in zip(axis.labels, axis.partial, strict=True) if is_partial
-        ]:
-            notes.append(f"Only partly covered: {' and '.join(partial)}.")
-        return axis, shown, notes
-
-    def _show(self, position: int, title: str, figure: Any) -> None:
-        chart = (self.curve, self.grid)[position]
-        chart.title = title
-        chart.show(figure)
-        self._titles[position].write(HEADING.format(title))
-
-    def _open(self, result: Evolution, topic: Topic, **cell: int) -> None:
-        found = result.evidence(topic, **cell)
-        self.session.open(replace(found, words=(*found.words, *self._counts.corpus.query_words)))
+    def _reveal_controls(self, _: object = None) -> None:
+        reveal(self.period, self.view.value != "table")
+        reveal(self.measure, self.view.value != "sides")
 
     def _pick(self, number: int) -> None:
-        self._open(*self._series(number))
-        self.chosen.value = number
-
-    def _open_point(self, trace: int, point: int) -> None:
-        source = {"source": trace} if self.view.value == "sources" else {}
-        self._open(*self._focus, period=self._shown[point], **source)
-
-    def _open_cell(self, _: int, cell: tuple[int, int]) -> None:
-        line, place = cell
-        if self.view.value == "sources":
-            self._open_point(line, place)
-        elif self.view.value == "table":
-            result, topic = self._lines[line]
-            self._open(result, topic, source=result.sources.index(self._sources[place]))
-        else:
-            self._open(*self._series(line + 1), period=self._grid_shown[place])
-
-
-def _numbered(topic: Topic) -> str:
-    return f"{topic.id}. {topic.label}" if topic.id else topic.label
-
-
-def _left_out(result: Evolution) -> list[str]:
-    more = len(result.sources) > MOST_SOURCES
-    return [
-        f"The {MOST_SOURCES} largest of {len(result.sources):,} sources are shown; choose others at the top."
-    ] * more
+        line = self._series[number]
+        self.session.open(line.result.evidence(line.topic) if number else None)
+        self.session.topic = self.chosen.value = number

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explorer.corpus.periods import Periods, as_date
-from explorer.methods.evolution import THIN
+from explorer.methods.evolution import THIN, Evolution
 from explorer.views import chart, palette
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-MOST_TICKS, MOST_PERIODS, MOST_NUMBERED_COLUMNS = 8, 1_000, 16
-STRAY_SHARE = 0.02  # of the documents, which may lie outside the dates on view
+MOST_TICKS, MOST_NUMBERED_COLUMNS = 9, 15
+STRAY_SHARE = 0.1  # of the documents, the most that may lie outside the dates on view
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,19 @@ def shortened(text: str, length: int) -> str:
     return chart.plain(text if len(text) <= length else text[: length - 1] + "…")
 
 
-def busy_periods(totals: np.ndarray) -> range:
-    """The periods to draw: all, unless a few stray dates would leave half of the chart empty."""
-    running = np.cumsum(totals) / totals.sum()
-    first, last = np.searchsorted(running, [STRAY_SHARE / 2, 1 - STRAY_SHARE / 2], "right").tolist()
-    return range(first, last + 1) if len(totals) > 2 * max(last + 1 - first, 6) else range(len(totals))
+def busy_days(result: Evolution) -> range | None:
+    """The days that hold nearly all documents, if a few stray dates would leave half of a chart empty."""
+    if not result.periods:
+        return None
+    totals = result.counts(None)[:, 0]
+    ends = [STRAY_SHARE / 2, 1 - STRAY_SHARE / 2]
+    first, last = np.searchsorted(np.cumsum(totals) / totals.sum(), ends, "right")
+    # Periods beyond those are stray only if they are much emptier than the others.
+    filled = np.flatnonzero(totals >= totals[first : last + 1].mean() / 10)
+    first, last = min(first, filled[0]), max(last, filled[-1])
+    if len(totals) <= 2 * max(last + 1 - first, 6):
+        return None
+    return range(result.periods.starts[first], result.periods.starts[last + 1])
 
 
 def period_axis(periods: Periods, shown: range) -> Axis:
@@ -139,6 +147,7 @@ class Counts:
                 "mode": "lines+markers",
                 "line": {"color": colour, "width": 2},
                 "marker": marker,
+                "cliponaxis": False,
             }
             traces.append(self._trace(row, values, tips) | look)
         return self._figure(traces, showlegend=True, shapes=self.axis.shading)
@@ -148,17 +157,7 @@ class Counts:
         values, thin = self.values, self.thin
         numbers = np.array(values, float)
         sound = np.nan_to_num(numbers[~thin]).max(initial=0) or np.nan_to_num(numbers).max(initial=0) or 1
-        numbered = len(self.axis.labels) <= MOST_NUMBERED_COLUMNS
-        number = "{:.0%}" if self.as_share else "{:,}"
-        text = [
-            [
-                ("({})" if is_thin else "{}").format(number.format(value))
-                if numbered and value
-                else "·" * bool(is_thin)
-                for value, is_thin in zip(line, thin_line, strict=True)
-            ]
-            for line, thin_line in zip(values, thin, strict=True)
-        ]
+        text = [list(map(self._cell_text, *line)) for line in zip(values, thin.tolist(), strict=True)]
         rows = name_axis(self.names)
         trace = {
             "type": "heatmap",
@@ -193,6 +192,12 @@ class Counts:
             shapes=self.axis.shading,
             margin={"t": 4},
         )
+
+    def _cell_text(self, value: float | None, is_thin: bool) -> str:
+        if not value or len(self.axis.labels) > MOST_NUMBERED_COLUMNS:
+            return "·" * is_thin
+        number = f"{value:,}" if not self.as_share else f"{value:.0%}" if value >= 0.01 else "&lt;1%"
+        return f"({number})" if is_thin else number
 
     def _trace(self, row: int, values: list[list[float | None]], tips: list[list[str]]) -> dict[str, Any]:
         name = chart.plain(self.names[row])

@@ -45,7 +45,8 @@ def compared(result: Evolution, wanted: Sequence[str]) -> tuple[Comparison, list
         )
     names = [name if name in offered else other for name, other in zip(wanted, usual, strict=True)]
     options = result.topics.options | {"top": min(result.topics.options["top"], MOST_TOPICS)}
-    return compare(*(result.part(**offered[name]) for name in names), **options), names
+    first, second = (result.part(**offered[name]) for name in names)
+    return compare(first, second, **options), names
 
 
 class Sides:

@@ -34,13 +34,19 @@ class Job:
         self._on_progress, self._on_error, self._on_end = on_progress, on_error, on_end
         self._turn = threading.Lock()
         self._latest = object()
+        self.running = False
 
     def cancel(self) -> None:
-        self._latest = object()
+        self._latest, self.running = object(), False
+
+    def _end(self) -> None:
+        self.running = False
+        self._on_end()
 
     def start(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
         request = self._latest = object()
-        reported = time.monotonic()
+        self.running = True
+        reported, last_stage = time.monotonic(), ""
         try:
             loop = asyncio.get_running_loop()
         except RuntimeError:
@@ -79,7 +85,6 @@ class Job:
                 except Exception as error:
                     ending = (self._on_error, explain(error))
             on_page(*ending)
-            on_page(self._on_end)
+            on_page(self._end)
 
-        last_stage = ""
         threading.Thread(target=run, daemon=True).start() if loop else run()

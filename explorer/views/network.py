@@ -124,7 +124,7 @@ def arrange(graph: nx.Graph, size: tuple[float, float], *, start: Positions | No
 class _Feed(Part):
     _esm = script("network.js")
     drawing = traitlets.Dict().tag(sync=True)
-    lit = traitlets.List().tag(sync=True)
+    lit = traitlets.List(traitlets.Unicode()).tag(sync=True)
 
     def __init__(self, on_expand: Callable[[str], object]) -> None:
         super().__init__("ex-hidden")
@@ -194,7 +194,8 @@ class Network(widgets.Box):
         self._number += 1
         names = {node: f"n{self._number}-{at}" for at, node in enumerate(self.graph)}
         self._parts = {name: (node,) for node, name in names.items()}
-        nodes, edges = [], []
+        nodes: list[dict[str, Any]] = []
+        edges: list[dict[str, Any]] = []
         for node, look in _looks(self.graph).items():
             look["x"], look["y"] = self.positions.centres[node]
             self.graph.nodes[node].update(look)

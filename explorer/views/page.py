@@ -170,7 +170,7 @@ class Page:
 
     def redraw(self) -> None:
         """Draw the same result again, unless another is due."""
-        if self._active and self.result is not None and not self._status.busy:
+        if self._active and self.result is not None and not self._job.running:
             self._status.attempt(lambda: self._redraw(self._computed))
         else:
             self.refresh()
@@ -204,10 +204,12 @@ class Page:
 
     def _present(self, result: Any) -> None:
         self.result = self._computed = result
-        self._status.write("")
         self.say(getattr(result, "note", ""))
-        self.widget.add_class("ex-drawn")
         self.draw(result)
+        self.widget.add_class("ex-drawn")
+        if not self._side_job.running:
+            self._status.write("")
+        self.session.changed()
 
     def _redraw(self, result: Any) -> None:
         try:

@@ -14,6 +14,7 @@ from markupsafe import Markup, escape
 from explorer.errors import InputError
 
 STATIC = Path(__file__).parent / "static"
+Actions = Mapping[str, Callable[..., object]]
 
 
 def script(name: str) -> str:
@@ -78,7 +79,7 @@ class Html(Part):
         self,
         content: str = "",
         *,
-        actions: Mapping[str, Callable[..., object]] | None = None,
+        actions: Actions | None = None,
         classes: str = "",
     ) -> None:
         super().__init__(f"ex-html {classes}")

@@ -21,7 +21,7 @@ def place(
     room *= max(1, np.sqrt(boxes.prod(axis=1).sum() / FULLEST / room.prod()), *(boxes.max(axis=0) / room))
     shape = _spread(_stress(_hops(links), room[0] / room[1])) if start is None else _joined(links, start)
     while True:
-        used = np.minimum(room - boxes.max(axis=0), np.sqrt(len(boxes) * room / room[::-1]) * 110)
+        used = np.minimum(room - boxes - 8, np.sqrt(len(boxes) * room / room[::-1]) * 110)
         centres = room / 2 + (shape - 0.5) * (used if start is None else room)
         if _separate(centres, boxes, room):
             return centres, room

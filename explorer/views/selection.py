@@ -13,7 +13,7 @@ from explorer.corpus.index import NO_DATE
 from explorer.corpus.periods import as_date
 from explorer.corpus.query import parse
 from explorer.errors import InputError
-from explorer.views.part import Html, counted
+from explorer.views.part import Actions, Html, counted
 from explorer.views.session import Filters, Session
 
 MOST_SOURCES = 200
@@ -50,7 +50,7 @@ class FilterBar(Html):
     """Search, dates and sources."""
 
     def __init__(self, session: Session) -> None:
-        actions = {
+        actions: Actions = {
             "query": lambda text: session.filter(query=text.strip()),
             "date": self._set_date,
             "source": self._toggle,
@@ -121,7 +121,7 @@ class Trail(Html):
     """How the selection came about, each part with its way back, and how many documents it holds."""
 
     def __init__(self, session: Session) -> None:
-        actions = {
+        actions: Actions = {
             "query": lambda: session.filter(query=""),
             "dates": lambda: session.filter(since=None, until=None),
             "sources": lambda: session.filter(sources=()),

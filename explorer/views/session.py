@@ -47,6 +47,7 @@ class Session:
         self.steps: tuple[Step, ...] = ()
         self.names: dict[str, str] = {}
         self.evidence: Evidence | None = None
+        self.topic: int | None = None  # The id of the topic last chosen in this selection.
         self.on_selection: list[Callable[[], object]] = []
         self.on_open: list[Callable[[], object]] = []
         self.on_rename: list[Callable[[], object]] = []
@@ -84,6 +85,7 @@ class Session:
         for step in steps:
             corpus = corpus.only(step.rows, step.label)
         self.corpus, self.filters, self.steps = corpus, filters, steps
+        self.topic = None
         self.open(None)
         _tell(self.on_selection)
         self.changed()

@@ -28,8 +28,9 @@ BETWEEN_NAMES = re.compile(r"\s*[+,;]\s*|\s+(?:and|&)\s+")
 HINT = "Click a node or an edge for its documents. Double-click a name to expand it."
 BACK = Markup('<button class="ex-button" data-key="back">‹ Back to the topics</button>')
 NAME = Markup(
-    '<i class="ex-dot" style="--colour:{}"></i><input type="text" data-key="rename" value="{}" maxlength="200" '
-    'aria-label="Topic name" title="Type to rename this topic"><span aria-hidden="true">✎</span>'
+    '<i class="ex-dot" style="--colour:{}"></i><input type="text" data-key="rename" value="{}" '
+    'maxlength="200" aria-label="Topic name" title="Type to rename this topic">'
+    '<span aria-hidden="true">✎</span>'
 )
 
 
@@ -91,6 +92,10 @@ class TopicsPage(Page):
         self.session.names |= {entities.own_label(topic): topic.name for topic in result.topics if topic.name}
         return result.options
 
+    def activate(self, active: bool = True) -> None:
+        entities.follow_topic(self, active)
+        super().activate(active)
+
     def draw(self, result: Topics | Neighbours) -> None:
         reveal(self.view, isinstance(result, Topics))
         reveal(self._back, isinstance(result, Neighbours))
@@ -112,8 +117,8 @@ class TopicsPage(Page):
         if not found.topics:
             raise InputError(found.note)
         is_first, is_other = self._seen is None, self._seen not in (None, found.corpus)
-        if is_other or not 1 <= self.chosen.value <= len(found.topics):
-            self.restore({"topic": 1})
+        if (is_other and not self.session.topic) or not 1 <= self.chosen.value <= len(found.topics):
+            self._quietly(lambda: setattr(self.chosen, "value", 1))
         self._seen = found.corpus
         self.result = found = entities.named(found, self.session)
         topic, left_out = self.topic, len(found.uncovered())
@@ -147,7 +152,7 @@ class TopicsPage(Page):
         self.session.open(found.evidence())
 
     def _draw_network(self, graph: nx.Graph, title: str, *, same_as: Any) -> None:
-        """Draw a graph, unless it is made of the same links as the one on view, which may have been expanded."""
+        """Draw a graph, unless the one on view, perhaps expanded since, is made of the same links."""
         if (drawn := (title, list(same_as))) != self._drawn:
             self._drawn, self._graph = drawn, graph
             self.network.show(entities.dressed(graph), title=title, legend=entities.type_legend(graph))
@@ -198,7 +203,7 @@ class TopicsPage(Page):
             self.session.open(self.result.uncovered())
         else:
             self.session.open(self.result.evidence(self.result.topics[key - 1]))
-            self.chosen.value = key
+            self.session.topic = self.chosen.value = key
             if self.view.value == "all":
                 self.network.highlight(
                     node for node, within in self._graph.nodes(data="topics") if key in within
