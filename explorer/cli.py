@@ -144,7 +144,7 @@ def documents(corpus: Any) -> tuple:
 @click.option("--neighbours", "external", type=click.IntRange(0), help="Outside names to add per seed name.")
 @click.option("--nodes", type=click.Choice(["auto", "names", "words"]), help="What topics are built around.")
 @click.option(
-    "--rules", type=click.Choice(["explorer", "paper"]), help="`paper` follows the source literally."
+    "--rules", type=click.Choice(["explorer", "paper", "slides"]), help="`paper` follows the source literally."
 )
 def topics(corpus: Any, **options: Any) -> tuple:
     """Topics from the network of people, organisations and places."""
@@ -175,9 +175,12 @@ def evolution(corpus: Any, **options: Any) -> tuple:
 @click.argument("query")
 @click.option("--gamma", type=int, default=2, help="Most hops between two matching documents.")
 @click.option("--ratio", type=float, default=0.25, help="How alike the parts of a community must be.")
-def communities(corpus: Any, query: str, **options: Any) -> tuple:
+@click.option("--linked-by", type=click.Choice(["auto", "stated", "authors", "mentions", "similarity"]))
+@click.option("--rules", type=click.Choice(["focused", "paper"]), help="`paper` follows the source literally.")
+@click.option("--measure", type=click.Choice(["jaccard", "equation1"]), help="How likeness is measured.")
+def communities(corpus: Any, query: str, linked_by: str = "auto", **options: Any) -> tuple:
     """Communities of linked documents around a query."""
-    result = explorer.communities(corpus, query, **options)
+    result = explorer.communities(corpus, query, links=linked_by, **options)
     return result, result.records()
 
 

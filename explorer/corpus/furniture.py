@@ -4,7 +4,8 @@ Three signs, each from the documents' own statistics:
 
 - the sentence recurs in many documents, on many days, and is a small part of them (share buttons, sign-offs);
 - it stands in an article of ordinary prose and has no word in lower case (datelines, bylines, credits);
-- it opens with two words that one outlet uses often and hardly any other does (captions, teasers).
+- it opens with two words, or shouts an ordinary word, as one outlet often does and hardly any other
+  (captions, teasers, buttons).
 """
 
 from typing import TYPE_CHECKING
@@ -63,22 +64,25 @@ def _bare(index: "Index", documents: np.ndarray) -> np.ndarray:
     is_lower = (
         spellings["form"].str.contains(r"^[\p{Ll}\p{Lo}]") & (spellings["kind"] <= Kind.STOP)
     ).to_numpy()
-    parts = in_parts(
-        lambda a, b: _has_any(index.tokens, index.sentence_starts[a : b + 1], is_lower), len(documents)
-    )
-    prose = np.concatenate(parts)
+    prose = _first_form(index, is_lower) >= 0
     prose_counts = np.bincount(documents[prose], minlength=index.size)
     is_article = (prose_counts >= PROSE_SENTENCES) & (2 * prose_counts > np.diff(index.document_sentences))
     return ~prose & is_article[documents]
 
 
+def _first_form(index: "Index", wanted: np.ndarray) -> np.ndarray:
+    """The first of the wanted forms in each sentence, or -1."""
+    starts = index.sentence_starts
+    return np.concatenate(in_parts(lambda a, b: _scan(index.tokens, starts[a : b + 1], wanted), len(starts) - 1))
+
+
 @njit(cache=True, nogil=True)
-def _has_any(tokens: np.ndarray, sentence_starts: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    found = np.zeros(len(sentence_starts) - 1, np.bool_)
+def _scan(tokens: np.ndarray, sentence_starts: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    found = np.full(len(sentence_starts) - 1, -1, np.int32)
     for sentence in range(len(found)):
         for at in range(sentence_starts[sentence], sentence_starts[sentence + 1]):
             if wanted[tokens[at]]:
-                found[sentence] = True
+                found[sentence] = tokens[at]
                 break
     return found
 
@@ -88,16 +92,22 @@ def _labelled(index: "Index", documents: np.ndarray, counted: np.ndarray) -> np.
     first, second = index.tokens[starts], index.tokens[np.minimum(starts + 1, len(index.tokens) - 1)]
     form = pl.col("form")
     is_telling = (pl.col("kind") == Kind.WORD) | form.str.contains(r"^\p{Lu}{3,}$")
-    is_common, follows = spellings.select(
-        common=is_telling & pl.col("key").is_in(form.implode()) & ~form.str.ends_with("."),
+    is_word = pl.col("key").is_in(form.implode()) & ~form.str.ends_with(".")
+    roles = spellings.select(
+        opens=is_telling & is_word,
         follows=is_telling | (form == ":"),
-    ).to_numpy().T
+        shouts=is_word & form.str.contains(r"^\p{Lu}{4,}$"),
+    )
+    opens, follows, shouts = (role.to_numpy() for role in roles)
     is_article = np.diff(index.document_sentences) > PROSE_SENTENCES
-    sentences = np.flatnonzero(is_common[first] & follows[second] & is_article[documents])
+    opened = np.flatnonzero(opens[first] & follows[second] & is_article[documents])
+    shouted = _first_form(index, shouts)
+    loud = np.flatnonzero((shouted >= 0) & is_article[documents])
+    sentences = np.concatenate([opened, loud])
     rows = documents[sentences]
     openings = pl.DataFrame(
         {
-            "opening": first[sentences].astype(np.int64) << 32 | second[sentences],
+            "opening": np.concatenate([first[opened].astype(np.int64) << 32 | second[opened], -1 - shouted[loud]]),
             "row": rows,
             "source": index.source_ids[rows],
         }

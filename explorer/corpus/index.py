@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from explorer.corpus.names import Names
 
 NO_DATE = np.iinfo(np.int32).min
-RULES = 2  # raise it with any change to what is derived, so that kept values are built again
+RULES = 5  # raise it with any change to what is derived, so that kept values are built again
 WORDS_FILE = "words.txt"
 
 
@@ -111,6 +111,11 @@ class Index:
         from explorer.corpus.lexicon import count_forms
 
         return self.cached("form counts", lambda: count_forms(self), by_words=False)
+
+    @property
+    def counted_spellings(self) -> pl.DataFrame:
+        """`spellings` with the columns of `form_counts`."""
+        return self.spellings.with_columns(pl.Series(name, counts) for name, counts in self.form_counts.items())
 
     @cached_property
     def _lexicon(self) -> Values:

@@ -9,6 +9,7 @@ from numba import njit
 
 from explorer.arrays import in_parts, offsets
 from explorer.corpus.derived import Values
+from explorer.corpus.wordlist import WordList
 from explorer.text.languages import Language, language
 from explorer.text.tokens import tokenize
 from explorer.text.words import Kind, describe
@@ -70,18 +71,17 @@ def _count_forms(
     return counts
 
 
-def build_lexicon(index: "Index") -> Values:
-    """Each spelling's kind and term, and each term's stem and usual spelling. Terms are numbered by stem."""
-    forms = index.spellings.with_columns(**{name: pl.Series(v) for name, v in index.form_counts.items()})
-    stem, is_word = pl.col("stem"), pl.col("kind") == Kind.WORD
+def _single_words(texts: list[str], spoken: Language) -> list[dict | None]:
+    """Each text as one described word, or None if it has several."""
+    read = [[word for word in words if word["key"] != "'s"] for words in read_words(texts, spoken)]
+    return [words[0] if len(words) == 1 else None for words in read]
 
-    def single_words(texts: list[str]) -> list[dict | None]:
-        read = [[word for word in words if word["key"] != "'s"] for words in read_words(texts, spoken)]
-        return [words[0] if len(words) == 1 else None for words in read]
 
-    spoken = language(index.language)
-    same = index.words.of("same")
-    sources, targets = single_words([r.word for r in same]), single_words([r.target for r in same])
+def _synonyms(words: WordList, spoken: Language) -> tuple[dict[str, str], dict[str, str]]:
+    """The stem that each synonym's stem is counted under, and the spelling that the user gave for that."""
+    same = words.of("same")
+    sources = _single_words([rule.word for rule in same], spoken)
+    targets = _single_words([rule.target for rule in same], spoken)
     heads: dict[str, str] = {}
     chosen: dict[str, str] = {}
     for word, target in zip(sources, targets, strict=True):
@@ -89,10 +89,24 @@ def build_lexicon(index: "Index") -> Values:
             old, head = heads.get(word["stem"], word["stem"]), heads.get(target["stem"], target["stem"])
             heads = {source: head if known == old else known for source, known in heads.items()} | {old: head}
             chosen.setdefault(head, target["form"])
-    hidden = [word["stem"] for word in single_words([rule.word for rule in index.words.of("hide")]) if word]
-    forms = forms.with_columns(stem.replace(heads) if heads else stem)
-    is_hidden = is_word & stem.is_in([heads.get(word, word) for word in hidden])
-    forms = forms.with_columns(kind=pl.when(is_hidden).then(pl.lit(Kind.STOP, pl.UInt8)).otherwise("kind"))
+    return heads, chosen
+
+
+def under_word_list(described: pl.DataFrame, words: WordList, spoken: Language) -> pl.DataFrame:
+    """Described forms with synonyms under one stem, and hidden words as stop words."""
+    heads, _ = _synonyms(words, spoken)
+    hidden = [word["stem"] for word in _single_words([rule.word for rule in words.of("hide")], spoken) if word]
+    stem = pl.col("stem").replace(heads) if heads else pl.col("stem")
+    is_hidden = (pl.col("kind") == Kind.WORD) & stem.is_in([heads.get(word, word) for word in hidden])
+    return described.with_columns(stem, kind=pl.when(is_hidden).then(pl.lit(Kind.STOP, pl.UInt8)).otherwise("kind"))
+
+
+def build_lexicon(index: "Index") -> Values:
+    """Each spelling's kind and term, and each term's stem and usual spelling. Terms are numbered by stem."""
+    spoken = language(index.language)
+    forms = under_word_list(index.counted_spellings, index.words, spoken)
+    heads, chosen = _synonyms(index.words, spoken)
+    stem, is_word = pl.col("stem"), pl.col("kind") == Kind.WORD
     terms = (
         forms.filter(is_word)
         .sort("stem", "inside", "total", "form", descending=[False, True, True, True])

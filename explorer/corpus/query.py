@@ -161,6 +161,8 @@ def _pattern(index: Index, text: str) -> Pattern:
             if (term := index.term_of(word["stem"])) >= 0:
                 places[index.form_terms == term] |= 1 << place
         places[spellings.select(matches).to_series().to_numpy()] |= 1 << place
+        if word["kind"] == Kind.WORD and not text.endswith("*"):
+            places[_namesakes(index, word)] &= ~(1 << place)
         piece_places[pieces.select(matches).to_series().to_numpy()] |= 1 << place
     # A hyphenated form matches where its pieces match in a row; it may overhang either end of the phrase.
     whole, position, count = (pieces[name].to_numpy() for name in ("whole", "position", "count"))
@@ -174,6 +176,17 @@ def _pattern(index: Index, text: str) -> Pattern:
                     places[form] |= 1 << place
                     widths[form] = len(run)
     return places, widths, len(words)
+
+
+def _namesakes(index: Index, word: dict) -> np.ndarray:
+    """The forms that share a word's stem but are mostly names: House for "housing", Steele for "steel"."""
+    if language(index.language).capitalises_nouns:
+        return np.zeros(0, np.int64)
+    key, is_capital = pl.col("key"), pl.col("form").str.contains(r"^\p{Lu}")
+    in_capitals, in_lower = ((pl.col("inside") * case).sum().over("key") for case in (is_capital, ~is_capital))
+    is_other_word = key.str.strip_suffix("s") != word["key"].removesuffix("s")
+    forms = index.counted_spellings.with_row_index().filter(pl.col("stem") == word["stem"])
+    return forms.filter(is_capital, is_other_word, in_capitals > in_lower)["index"].to_numpy()
 
 
 def _pieces(index: Index) -> pl.DataFrame:

@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from functools import cache
 from os.path import commonprefix
 
 import numpy as np
 
 from explorer.arrays import ranges
-from explorer.corpus.names.dictionary import GROUP, ORGANISATION, OTHER, PERSON, PLACE
+from explorer.corpus.names.asking import GROUP, ORGANISATION, OTHER, PERSON, PLACE
 from explorer.corpus.names.spotting import PARTICLES, Name
 
 ALIKE = 0.5  # cosine of two names' company from which they may be one
@@ -57,7 +58,7 @@ class Links:
         self.parents[other] = one
 
     def link_all(self) -> None:
-        for rule in (self._spellings, self._countries, self._people, self._acronyms, self._bodies, self._peoples):
+        for rule in (self._spellings, self._countries, self._people, self._acronyms, self._bodies, self._short_bodies, self._peoples):
             for one, other in rule():
                 if not self.is_apart[one] and not self.is_apart[other]:
                     self.join(one, other)
@@ -71,6 +72,7 @@ class Links:
                 yield number, self.by_key[key]
         for number, _ in self._of(GROUP):
             if (plural := self.by_key.get(self.keys[number] + "s")) is not None:
+                self.types[plural] = GROUP
                 yield number, plural
 
     def _countries(self) -> Iterator[tuple[int, int]]:
@@ -94,8 +96,10 @@ class Links:
                     yield number, tail
             elif len(name) == 2:
                 family = families[name[0][:2], re.sub(r"^[ae]l-", "", name[1], flags=re.IGNORECASE)]
-                if family and self.stands.alike(number, family[0]) and self.stands.shared(number, family[0]) < 0.5:
-                    yield number, family[0]
+                if family:
+                    is_respelled = SequenceMatcher(None, name[0], self.names[family[0]][0]).ratio() >= 0.8
+                    if self.stands.alike(number, family[0], ALIKE / 2 if is_respelled else ALIKE) and (is_respelled or self.stands.shared(number, family[0]) < 0.5):
+                        yield number, family[0]
                 family.append(number)
 
     def _acronyms(self) -> Iterator[tuple[int, int]]:
@@ -126,17 +130,29 @@ class Links:
             if len(name) < 2 or self.stands.counts[number] < 3:
                 continue
             shorter = [name[:-1]] if len(name) == 2 else []
+            head_of = None
             if "of" in name:
                 head, rest = name[: name.index("of")], name[name.index("of") + 1 :]
                 shorter.append(head)
+                head_of = self.numbers.get(head)
                 if (turned := self.numbers.get(rest + head)) is not None:
                     yield number, turned
             if (opening := self.numbers.get(name[:1])) is not None and self.types[opening] in (PLACE, GROUP):
                 shorter.append(name[1:])
             for short in map(self.numbers.get, shorter):
                 is_body = short is not None and self.types[short] == ORGANISATION
-                if is_body and not self.stands.is_surname[short] and self.stands.alike(number, short, 0.6):
+                if is_body and not self.stands.is_surname[short] and self.stands.alike(number, short, ALIKE / 2 if len(self.names[short]) > 1 and short == head_of else 0.6):
                     yield number, short
+
+    def _short_bodies(self) -> Iterator[tuple[int, int]]:
+        """ "Fox" and "Times" seldom stand in a document without "Fox News" and "New York Times"."""
+        counts = self.stands.counts
+        for number, name in self._of(ORGANISATION):
+            for part, least in ((name[:1], 0.6), (name[-1:], 0.75)) if len(name) > 1 and counts[number] > 4 else ():
+                short = self.numbers.get(part)
+                if short is not None and self.types[short] in (ORGANISATION, OTHER) and counts[short] > 4:
+                    if self.stands.together(number, short) >= least * counts[short]:
+                        yield number, short
 
     def _peoples(self) -> Iterator[tuple[int, int]]:
         """Demonyms and their places: the longer the shared opening, the less company is asked for."""
@@ -148,7 +164,7 @@ class Links:
             is_group = self.types[number] == GROUP
             for place in places[key[:2]][:20] if is_group or _DEMONYM.search(key) else ():
                 opening = len(commonprefix([key, self.keys[place]]))
-                is_stem = opening >= max(4, len(self.keys[place]) - 1, len(key) - 4)
+                is_stem = opening >= max(4, len(key) - 4) and (opening >= len(self.keys[place]) - 2 or opening == len(key))
                 if place == number or not (is_stem or is_group) or len(key) - opening > 5:
                     continue
                 if len(self.names[place]) == len(name) or (is_group and opening == len(key)):

@@ -13,6 +13,7 @@ from explorer.text.hashing import hash_texts, mix
 from explorer.text.words import Kind
 
 LONGEST_NAME = 8  # words
+WORDLIKE = 0.1  # share in lower case from which a word is of the language, not just of names
 PARTICLES = frozenset(
     ["of", "for", "the", "&", "&amp;", "de", "del", "da", "di", "du", "la", "le", "van", "von", "bin", "al", "el"]
 )
@@ -36,7 +37,7 @@ class NameWords:
 
 def name_words(index: Index) -> NameWords:
     form, key, kind, word = pl.col("form"), pl.col("key"), pl.col("kind"), pl.col("word")
-    table = index.spellings.with_columns(**{name: pl.Series(v) for name, v in index.form_counts.items()})
+    table = index.counted_spellings
     is_lower = form.str.contains(r"^[\p{Ll}\p{Lo}][^\p{Lu}]*$")
     lower = table.filter(is_lower).group_by("key").agg(lower=pl.col("total").sum())
     frequent = lower.filter(pl.col("lower") > 2, key.str.len_chars() > 2)["key"].implode()
@@ -64,7 +65,7 @@ def name_words(index: Index) -> NameWords:
     has_choice = pl.col("lower") + pl.col("upper")
     share = pl.when(kind == Kind.STOP).then(1.0).otherwise(pl.col("lower") / has_choice.clip(1))
     capitals = capitals.with_columns(
-        word=pl.when(word.str.contains(r"\p{Ll}") | (kind == Kind.STOP)).then(word).otherwise("usual"),
+        word=pl.when(word.str.contains(r"\p{Ll}") | (kind == Kind.STOP) | (is_acronym & (share > WORDLIKE))).then(word).otherwise("usual"),
         share=pl.when(is_acronym).then(0.0).otherwise(share),
     ).with_columns(number=word.rank("dense").cast(pl.Int32) - 1)
     words = capitals.group_by("word").agg(pl.col("share").min()).sort("word")
@@ -144,7 +145,7 @@ def _runs(
 
 
 def find_mentions(
-    index: Index, words: NameWords, names: Sequence[Name], is_person: np.ndarray, titles: set[str]
+    index: Index, words: NameWords, names: Sequence[Name], is_person: np.ndarray, titles: frozenset[str]
 ) -> tuple[np.ndarray, ...]:
     """The longest known name at each place in the text: first token, length, sentence and the name's number."""
     used = pl.Series(sorted({word for name in names for word in name}), dtype=pl.String)

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from explorer.corpus.names.dictionary import GROUP, NO_NAME, PERSON, PLACE
+from explorer.corpus.names.asking import GROUP, NO_NAME, PERSON, PLACE
 from explorer.corpus.names.linking import fold
 from explorer.corpus.names.spotting import Name
 

@@ -15,6 +15,7 @@ from explorer.methods.topics.neighbours import Neighbours, neighbours, with_exte
 from explorer.methods.topics.network import Network
 from explorer.methods.topics.nodes import Node, Nodes, nodes_of
 from explorer.methods.topics.paper import literal_topics
+from explorer.methods.topics.profiles import Profiles
 from explorer.methods.topics.result import Link, Topic, Topics, graph_of, key, node_at
 from explorer.methods.topics.stories import stories
 
@@ -65,6 +66,7 @@ def topics(
 def _grown(corpus: Corpus, nodes: Nodes, rows: np.ndarray, top: int, terms: int, merge: bool) -> list[Topic]:
     counted = np.zeros(corpus.index.size, bool)
     counted[rows] = True
-    growth = Growth(nodes, corpus.mask, counted)
-    told = islice(stories(nodes, counted, merge=merge), top)
+    profiles = Profiles(corpus.index, rows)
+    growth = Growth(nodes, profiles, corpus.mask, counted)
+    told = islice(stories(nodes, profiles, counted, merge=merge), top)
     return [growth.topic(number, story, terms=terms) for number, story in enumerate(told, 1)]

@@ -1,83 +1,104 @@
 """A story grows into a topic: its terms close triangles with its seeds."""
 
 import numpy as np
+import polars as pl
 from numba import njit
 
-from explorer.arrays import best, ranges
+from explorer.arrays import best, owners, ranges
+from explorer.corpus.derived import Values
+from explorer.corpus.index import Index
 from explorer.methods.topics.nodes import CONCEPT, TERM, Node, Nodes
+from explorer.methods.topics.profiles import Profiles
 from explorer.methods.topics.result import Link, Topic
 from explorer.methods.topics.stories import Story, seed_rows
+from explorer.text.languages import language
 
 MOST_SEEDS = 12  # of a story, that make its topic
 MOST_ANCHORS = 8
+RARE = 50  # a word in one document of so many is as rare as counts, or typing errors would lead
 READ_DOCUMENTS = 150  # per topic, to find its terms
 
 
 class Growth:
-    """Grows the stories of one selection."""
+    """Grows the stories of one selection. `counted` leaves out the copies that `selected` holds."""
 
-    def __init__(self, nodes: Nodes, selected: np.ndarray, counted: np.ndarray) -> None:
-        self.nodes, self.selected, self.counted = nodes, selected, counted
-        index = nodes.index
-        if nodes.kind == "names":
-            self._labels, self._type = index.terms, TERM
-            self._starts, self._terms = index.term_parts["indptr"].astype(np.int64), index.term_parts["indices"]
-        else:
-            self._labels, self._type = nodes.labels, CONCEPT
-            self._starts, self._terms = nodes.starts, nodes.ids
-        self._spread = spread(np.flatnonzero(counted), self._starts, self._terms, len(self._labels))
+    def __init__(self, nodes: Nodes, profiles: Profiles, selected: np.ndarray, counted: np.ndarray) -> None:
+        self.nodes, self.profiles, self.selected, self.counted = nodes, profiles, selected, counted
+        self._type = TERM if nodes.kind == "names" else CONCEPT
+        self._known = nodes.index.cached(f"growth by {nodes.kind}", self._know)
+        self._labels = self._known["labels"]["label"]
+
+    def _know(self) -> Values:
+        index, nodes = self.nodes.index, self.nodes
+        ids = index.term_parts["indices"] if self._type == TERM else nodes.ids[::2]
+        labels = _outside_names(index) if self._type == TERM else nodes.labels
+        spreads = np.bincount(ids, minlength=len(labels)), np.bincount(nodes.pairs["prominent"], minlength=len(nodes.labels))
+        terms, anchors = (np.log((index.size + 1) / np.maximum(spread, index.size / RARE)) / np.log(RARE) for spread in spreads)
+        is_capital = index.forms.str.contains(r"^\p{Lu}").to_numpy() & (not language(index.language).capitalises_nouns)
+        return {"terms": terms.clip(0, 1) ** 1.5, "anchors": anchors.clip(0, 1), "is_capital": is_capital, "labels": labels.to_frame("label")}
 
     def topic(self, number: int, story: Story, *, terms: int) -> Topic:
-        nodes = self.nodes
-        ends: list[list[int]] = []
+        seeds, anchors = self._core(story)
+        rows, starts = seed_rows(self.nodes, story.seeds[seeds], self.selected)
+        ends = np.searchsorted(anchors, self.nodes.pairs["ends"][story.seeds[seeds]])
+        members, places = np.unique(rows, return_inverse=True)
+        holds = np.zeros((len(anchors), len(members)), bool)
+        for end in ends.T:
+            holds[end[owners(starts)], places] = True
+        cosines = self.profiles.cosines(members, story.centre)
+        belongs = cosines >= min(story.floor, np.median(cosines))
+        members, holds, cosines = members[belongs], holds[:, belongs], cosines[belongs]
+        counted = self.counted[members] | ~self.counted[members].any()
+        # A node weighs by the share of the topic that has it, and by how rare it is in the corpus.
+        strengths = holds[:, counted].mean(axis=1) * self._known["anchors"][anchors]
+        named = [self.nodes.node(anchor) for anchor in anchors]
+        links = [
+            Link(named[a], named[b], float(score), "seed")
+            for (a, b), score in zip(ends, story.seed_scores[seeds], strict=True)
+            if (holds[a] & holds[b]).any()
+        ]
+        grown, edges = self._terms(members[counted], anchors, named, ends, terms)
+        entities = {named[at]: float(strengths[at]) for at in best(strengths + 1e-9 * holds.any(axis=1), len(named))}
+        rows = members[np.argsort(-cosines * np.sqrt(holds.sum(axis=0)), kind="stable")]
+        return Topic(number, entities, grown, links + edges, story.score, rows)
+
+    def _core(self, story: Story) -> tuple[list[int], np.ndarray]:
+        """The places of the story's leader and best seeds, and their nodes."""
         seeds: list[int] = []
-        strengths: dict[int, float] = {}
+        anchors: set[int] = set()
         for place in [0, *(best(story.seed_scores[1:], 4 * MOST_SEEDS) + 1).tolist()]:
-            pair = nodes.pairs["ends"][story.seeds[place]].tolist()
-            if len(seeds) < MOST_SEEDS and len(strengths.keys() | pair) <= MOST_ANCHORS:
+            grown = anchors | set(self.nodes.pairs["ends"][story.seeds[place]].tolist())
+            if len(seeds) < MOST_SEEDS and len(grown) <= MOST_ANCHORS:
                 seeds.append(place)
-                ends.append(pair)
-                for end in pair:
-                    strengths[end] = strengths.get(end, 0.0) + story.seed_scores[place]
-        anchors = sorted(strengths, key=lambda end: (-strengths[end], end))
-        rows, _ = seed_rows(nodes, story.seeds[seeds], self.selected)
-        rows, votes = np.unique(rows, return_counts=True)
-        read = rows[self.counted[rows]]
-        size = len(read)
-        read = read[np.argsort(nodes.index.draws[read], kind="stable")[:READ_DOCUMENTS]]
-        near, found = self._near(read, np.array(anchors))
-        # An edge's coverage, with the topic's documents standing for its node.
-        near = near * (size / len(read))
-        coverage = near / np.sqrt(size * np.maximum(self._spread[found], near.max(axis=0)))
-        coverage[near < min(2, size) * size / len(read)] = 0
-        places = np.array([[anchors.index(end) for end in pair] for pair in ends])
-        triangles = np.minimum(coverage[places[:, 0]], coverage[places[:, 1]])
+                anchors = grown
+        return seeds, np.array(sorted(anchors))
+
+    def _terms(
+        self, rows: np.ndarray, anchors: np.ndarray, named: list[Node], ends: np.ndarray, count: int
+    ) -> tuple[dict[Node, float], list[Link]]:
+        """Triangular growth: a term is as strong as the weaker of its edges to the two ends of a seed."""
+        rows = rows[np.argsort(self.nodes.index.draws[rows], kind="stable")[:READ_DOCUMENTS]]
+        near, found = self._near(rows, anchors)
+        weights = (near > 1) * near / len(rows) * self._known["terms"][found]
+        triangles = np.minimum(weights[ends[:, 0]], weights[ends[:, 1]])
         scores = triangles.max(axis=0)
-        named = {end: nodes.node(end) for end in anchors}
-        own = {word.casefold() for node in named.values() for word in [node.label, *node.label.split()]}
-        links = [Link(named[a], named[b], story.seed_scores[seed], "seed") for (a, b), seed in zip(ends, seeds, strict=True)]
+        own = {word.casefold() for node in named for word in [node.label, *node.label.split()]}
         grown: dict[Node, float] = {}
-        for place in best(scores, terms + len(own)).tolist():
+        links = []
+        for place in best(scores, count + len(own)).tolist():
             term = Node(int(found[place]), self._labels[int(found[place])], self._type)
-            if len(grown) < terms and term.label.casefold() not in own:
+            if len(grown) < count and term.label.casefold() not in own:
                 grown[term] = float(scores[place])
-                for end in places[triangles[:, place].argmax()].tolist():
-                    links.append(Link(named[anchors[end]], term, float(coverage[end, place]), "term"))
-        return Topic(
-            number,
-            {named[end]: float(strengths[end]) for end in anchors},
-            grown,
-            links,
-            story.score,
-            rows[np.argsort(-votes, kind="stable")],
-        )
+                seed = ends[triangles[:, place].argmax()]
+                links += [Link(named[end], term, float(weights[end, place]), "term") for end in seed]
+        return grown, links
 
     def _near(self, rows: np.ndarray, anchors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Anchors by terms: in how many of these documents they meet; and which terms those are."""
         index, nodes = self.nodes.index, self.nodes
         if nodes.kind == "names":
             names = index.names
-            text = index.tokens, index.form_terms, index.sentence_starts
+            text = index.tokens, index.form_terms, self._known["is_capital"], index.sentence_starts
             terms, bits = _beside(rows, anchors, nodes.starts, nodes.ids, nodes.sentences, names.starts, names.lengths, *text, len(index.terms))
         else:
             held = sum((nodes.holding(nodes.node(end), rows) > 0) << place for place, end in enumerate(anchors))
@@ -87,16 +108,13 @@ class Growth:
         return np.array([np.bincount(places, bits >> place & 1, len(found)) for place in range(len(anchors))]), found
 
 
-@njit(cache=True, nogil=True)
-def spread(rows: np.ndarray, starts: np.ndarray, ids: np.ndarray, size: int) -> np.ndarray:
-    """In how many of these documents each id stands. Repeats of one must be adjacent."""
-    counts = np.zeros(size, np.int32)
-    for row in rows:
-        last = -1
-        for at in range(starts[row], starts[row + 1]):
-            counts[ids[at]] += ids[at] != last
-            last = ids[at]
-    return counts
+def _outside_names(index: Index) -> pl.Series:
+    """Each term's spelling, in lower case if that is in fair use: steel, where the corpus has more of Steele."""
+    forms = index.counted_spellings.with_columns(term=index.form_terms)
+    is_fair = pl.col("form").str.contains(r"^\p{Ll}") & (20 * pl.col("inside") > pl.col("inside").sum().over("term"))
+    lower = forms.filter(pl.col("term") >= 0, is_fair).sort("inside", "form").unique("term", keep="last")
+    lower = lower.filter(index.terms.gather(lower["term"]).str.contains(r"^\p{Lu}"))
+    return index.terms.clone().scatter(lower["term"], lower["form"])
 
 
 @njit(cache=True, nogil=True)
@@ -110,6 +128,7 @@ def _beside(
     lengths: np.ndarray,
     tokens: np.ndarray,
     form_terms: np.ndarray,
+    is_capital: np.ndarray,
     sentence_starts: np.ndarray,
     term_count: int,
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -137,7 +156,8 @@ def _beside(
                     continue
                 term = form_terms[tokens[token]]
                 token += 1
-                if term >= 0:
+                is_title = is_capital[tokens[token - 1]] and token < len(tokens) and is_capital[tokens[token]]
+                if term >= 0 and not is_title:
                     if places[term] <= first:
                         terms[count], bits[count] = term, 0
                         count = places[term] = count + 1

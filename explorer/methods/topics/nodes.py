@@ -14,13 +14,13 @@ from explorer.corpus.evidence import Evidence
 from explorer.corpus.index import Index
 from explorer.errors import InputError
 from explorer.methods.topics.network import WINDOW, meet
+from explorer.methods.topics.profiles import strongest
 
 TERM, CONCEPT = "term", "concept"
 NODE_CHOICES = ("auto", "names", "words")
 NAMED_SHARE = 0.4  # of documents that need a recurring pair of names for names to carry the topics
 MOST_PROMINENT = 10  # nodes per document
 SHORT_DOCUMENT = 120  # tokens, within which one mention is prominent
-PROFILE_TERMS = 32
 
 
 class Node(NamedTuple):
@@ -142,44 +142,6 @@ def _concepts(index: Index) -> Values:
     starts = 2 * offsets((scores > 0).sum(axis=1))
     sentences = index.document_sentences[owners(starts)].astype(np.int32)
     return {"starts": starts, "ids": ids[scores > 0].repeat(2), "sentences": sentences}  # twice, to be prominent
-
-
-def profiles(index: Index) -> tuple[np.ndarray, np.ndarray]:
-    """Each document's strongest terms by TF-IDF, and their weights at unit length."""
-
-    def build() -> Values:
-        parts = index.term_parts
-        spread = np.bincount(parts["indices"], minlength=len(index.terms))
-        rarity = np.log(1 + index.size / np.maximum(spread, 1)) * (spread >= min(5, 2 + index.size // 1000))
-        terms, weights = strongest(parts["indptr"], parts["indices"], parts["data"], rarity, PROFILE_TERMS)
-        return {"terms": terms, "weights": weights / np.linalg.norm(weights, axis=1, keepdims=True).clip(1e-9)}
-
-    values = index.cached("profiles", build)
-    return values["terms"], values["weights"]
-
-
-def strongest(
-    starts: np.ndarray, columns: np.ndarray, counts: np.ndarray, rarity: np.ndarray, width: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each row of a sparse matrix of counts, the columns and scores of its highest TF-IDF."""
-    starts = starts.astype(np.int64)
-    found, scores = np.zeros((len(starts) - 1, width), np.int32), np.zeros((len(starts) - 1, width), np.float32)
-    in_parts(lambda a, b: _strongest(starts[a : b + 1], columns, counts, rarity, found[a:b], scores[a:b]), len(found))
-    return found, scores
-
-
-@njit(cache=True, nogil=True)
-def _strongest(
-    starts: np.ndarray, columns: np.ndarray, counts: np.ndarray, rarity: np.ndarray, found: np.ndarray, scores: np.ndarray
-) -> None:
-    for row in range(len(found)):
-        for at in range(starts[row], starts[row + 1]):
-            score, place = np.float32(counts[at] * rarity[columns[at]]), found.shape[1] - 1
-            if score > scores[row, place]:
-                while place and scores[row, place - 1] < score:
-                    found[row, place], scores[row, place] = found[row, place - 1], scores[row, place - 1]
-                    place -= 1
-                found[row, place], scores[row, place] = columns[at], score
 
 
 @njit(cache=True, nogil=True)

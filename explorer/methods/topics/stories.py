@@ -1,30 +1,32 @@
 """Seeds, and their fusion into stories.
 
 A seed is a pair of nodes that are prominent in the same documents, ranked by coverage × √documents. The seed that
-best explains documents which no earlier story explains leads the next story, and takes in the seeds whose documents
-read like its own. A pair of hubs, such as a president and his country, stands in documents about everything: it
-explains none of them well, so it neither leads nor swallows the stories that they take part in.
+explains the most documents which no earlier story explains leads the next story, and takes in the seeds whose
+documents read like its own. A pair of hubs, such as a president and his country, stands in documents about
+everything: it explains none of them well, so it neither leads nor swallows the stories that they take part in.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from explorer.arrays import best, offsets, ranges
-from explorer.methods.topics.nodes import Nodes, profiles
+from explorer.methods.topics.nodes import Nodes
+from explorer.methods.topics.profiles import Profiles
 
 CANDIDATES = 1_000  # seeds considered at a time
-WIDTH = 1_024  # terms are hashed into this many dimensions
-ALIKE = 0.6  # cosine of two seeds' mean profiles from which they tell one story
+ALIKE = 0.65  # cosine of two seeds' centres from which they tell one story
+SHARPNESS = 6  # how quickly a seed loses weight as its documents are less alike than is typical
 
 
 @dataclass(frozen=True)
 class Story:
     seeds: np.ndarray  # pairs, leader first
     seed_scores: np.ndarray
-    score: float
+    score: float  # about the number of documents that its leader is the first to explain
+    centre: np.ndarray  # the leader's
+    floor: float  # the cosine with the centre under which a document only mentions the story's names
 
 
 def seed_scores(nodes: Nodes, counted: np.ndarray) -> np.ndarray:
@@ -33,8 +35,8 @@ def seed_scores(nodes: Nodes, counted: np.ndarray) -> np.ndarray:
     if not len(pairs["ends"]):
         return np.zeros(0)
     chosen = counted[pairs["rows"]]
-    both = np.add.reduceat(chosen, pairs["starts"][:-1], dtype=np.int64)
-    met = np.add.reduceat(chosen & pairs["meets"], pairs["starts"][:-1], dtype=np.int64)
+    both = np.add.reduceat(chosen, pairs["starts"][:-1], dtype=np.int32)
+    met = np.add.reduceat(chosen & pairs["meets"], pairs["starts"][:-1], dtype=np.int32)
     spread = np.bincount(pairs["prominent"][counted[pairs["prominent_rows"]]], minlength=len(nodes.labels))
     either = spread[pairs["ends"][:, 0]] + spread[pairs["ends"][:, 1]] - both
     return (met > 1) * met / np.maximum(either, 1) * np.sqrt(met)
@@ -46,59 +48,60 @@ def seed_rows(nodes: Nodes, seeds: np.ndarray, counted: np.ndarray) -> tuple[np.
     entries = ranges(starts, ends)
     rows = nodes.pairs["rows"][entries]
     kept = counted[rows] & nodes.pairs["meets"][entries]
-    return rows[kept], offsets(kept)[offsets(ends - starts)]
+    return rows[kept].astype(np.int64), offsets(kept)[offsets(ends - starts)]
 
 
-def stories(nodes: Nodes, counted: np.ndarray, *, merge: bool) -> Iterator[Story]:
+def stories(nodes: Nodes, profiles: Profiles, counted: np.ndarray, *, merge: bool) -> Iterator[Story]:
     """The stories of the counted documents, strongest first. Asking for more never changes the earlier ones."""
-    scores, alike = seed_scores(nodes, counted), ALIKE if merge else np.inf
-    explained = np.zeros(nodes.index.size, np.float32)
-    told = np.zeros((0, WIDTH), np.float32)
-    while len(seeds := best(scores, CANDIDATES)):
+    alike = ALIKE if merge else np.inf
+    explained = np.zeros(len(counted), np.float32)
+    told: list[np.ndarray] = []
+    typical = 0.0
+    for seeds, scores in _candidates(nodes, counted):
         rows, starts = seed_rows(nodes, seeds, counted)
-        centres, fits = _centres(rows, starts, *profiles(nodes.index))
-        is_free = (centres @ told.T).max(axis=1, initial=0) < alike
+        centres, cosines = profiles.centres(rows, starts)
+        sizes = np.diff(starts)
+        coherence = np.add.reduceat(cosines, starts[:-1]) / sizes
+        # Likeness is judged against what is typical of the selection, so that posts and essays need no settings.
+        typical = typical or _typical(rows, cosines)
+        fits = np.minimum(cosines / typical, 1) ** 2 * np.repeat(np.minimum(coherence / typical, 1) ** SHARPNESS, sizes)
+        fits = np.maximum(fits, 1e-6).astype(np.float32)
+        is_free = (centres @ np.array(told).T).max(axis=1) < alike if told else np.ones(len(seeds), bool)
         # Gains only fall, so one that is still the highest when measured again is the best.
-        gains = np.add.reduceat(fits, starts[:-1], dtype=np.float64) + 1e-9
+        gains = np.add.reduceat(fits, starts[:-1], dtype=np.float64)
         while is_free.any():
             leader = int(np.argmax(np.where(is_free, gains, -1)))
             own = slice(starts[leader], starts[leader + 1])
             gain = np.maximum(fits[own] - explained[rows[own]], 0).sum(dtype=np.float64)
-            if gain < gains[leader]:
+            if gain < gains[leader] - 1e-9:
                 gains[leader] = gain
                 continue
             is_free[leader] = False
+            if gain == 0:
+                continue
             likeness = centres @ centres[leader]
-            members = np.flatnonzero(is_free & (likeness >= alike))
+            members = np.concatenate([[leader], np.flatnonzero(is_free & (likeness >= alike))])
             is_free[members] = False
-            members = np.concatenate([[leader], members])
             entries = ranges(starts[members], starts[members + 1])
             np.maximum.at(explained, rows[entries], fits[entries])
-            told = np.vstack([told, centres[leader]])
-            if gain > 0 or len(told) == 1:
-                yield Story(seeds[members], scores[seeds[members]] * likeness[members] ** 2, float(gain))
+            told.append(centres[leader])
+            ranked = scores[members] * likeness[members] ** 4
+            yield Story(seeds[members], ranked, float(gain), centres[leader], coherence[leader] / 2)
+
+
+def _candidates(nodes: Nodes, counted: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Batches of seeds and their scores, best first. "Fox" with "Fox News" is one thing, and no seed."""
+    scores = seed_scores(nodes, counted)
+    while len(seeds := best(scores, CANDIDATES)):
+        one, other = (" " + nodes.labels.gather(end).str.to_lowercase() + " " for end in nodes.pairs["ends"][seeds].T)
+        nested = one.str.contains(other, literal=True) | other.str.contains(one, literal=True)
+        if len(kept := seeds[~nested.to_numpy()]):
+            yield kept, scores[kept]
         scores[seeds] = 0
 
 
-@njit(cache=True, nogil=True)
-def _centres(rows: np.ndarray, starts: np.ndarray, terms: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each seed's mean profile at unit length, and each of its documents' squared cosine with the others' mean."""
-    centres, fits = np.zeros((len(starts) - 1, WIDTH), np.float32), np.zeros(len(rows), np.float32)
-    for seed in range(len(centres)):
-        centre = centres[seed]
-        for at in range(starts[seed], starts[seed + 1]):
-            for place in range(terms.shape[1]):
-                spot = terms[rows[at], place] * 2654435761 >> 13
-                centre[spot >> 1 & WIDTH - 1] += weights[rows[at], place] * (1 - 2 * (spot & 1))
-        square = 1e-9
-        for value in centre:
-            square += value * value
-        for at in range(starts[seed], starts[seed + 1]):
-            product = 0.0
-            for place in range(terms.shape[1]):
-                spot = terms[rows[at], place] * 2654435761 >> 13
-                product += centre[spot >> 1 & WIDTH - 1] * weights[rows[at], place] * (1 - 2 * (spot & 1))
-            fits[at] = max(product - 1, 0) ** 2 / max(square - 2 * product + 1, 1)
-        for cell in range(WIDTH):
-            centre[cell] /= np.sqrt(square)
-    return centres, fits
+def _typical(rows: np.ndarray, cosines: np.ndarray) -> float:
+    """The median over documents of the cosine with their closest seed."""
+    closest = np.full(rows.max() + 1, -1, np.float32)
+    np.maximum.at(closest, rows, cosines)
+    return max(float(np.median(closest[closest >= 0])), 1e-3)
