@@ -9,7 +9,7 @@ from explorer.readers.cells import TEXT_LIST, as_text, author_lists, link_lists,
 from explorer.readers.columns import FIELDS, ColumnMap, by_usual_names, quoted
 from explorer.readers.dates import DateColumn
 from explorer.readers.report import FileReport
-from explorer.readers.table import ROW, Table
+from explorer.readers.table import ROW, UNNAMED, Table
 
 UNREAD_DATE = "unread date"
 HOST = r"^(?:[a-z][a-z0-9+.-]*://(?:[^/@]*@)?|//)?(?:www\d?\.)?((?:[\w-]+\.)+\p{L}[\w-]*)(?:[:/?#]|$)"
@@ -78,7 +78,7 @@ def _shaped(batch: pl.DataFrame, mapping: ColumnMap, dates: DateColumn, report: 
     own = {
         f"{column.name} (original)" if column.name in FIELDS else column.name: as_text(column)
         for column in batch
-        if column.name not in used
+        if column.name not in used and (column.count() or not UNNAMED.fullmatch(column.name))
     }
     if (
         fields["date"].has_nulls()

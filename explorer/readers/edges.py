@@ -10,7 +10,7 @@ from explorer.readers import formats
 from explorer.readers.cells import TEXT_LIST, tidy
 from explorer.readers.columns import name_key
 from explorer.readers.decoding import open_text
-from explorer.readers.table import ROW, InputFile
+from explorer.readers.table import ROW, UNNAMED, InputFile
 
 STARTS = [
     "source",
@@ -95,7 +95,7 @@ def _cells(file: InputFile) -> pl.DataFrame:
         rows = pl.concat([pl.DataFrame(), *table.batches(table.new_report())], how="diagonal").drop(
             ROW, strict=False
         )
-        header = pl.DataFrame({name: [None if name.startswith("column ") else name] for name in rows.columns})
+        header = pl.DataFrame({name: [None if UNNAMED.fullmatch(name) else name] for name in rows.columns})
         return pl.concat([header, pl.DataFrame(list(map(tidy, rows)))], how="vertical_relaxed")
     with open_text(file.path) as stream:
         text = re.sub(r"(?m)^(?:[#%].*|[ \t]*)\n", "", stream.read())

@@ -1,5 +1,6 @@
 """What every reader returns: rows under the file's own column names, a batch at a time."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -12,6 +13,7 @@ from explorer.readers import limits
 from explorer.readers.report import FileReport
 
 ROW = "__row__"  # the column of row numbers in every batch
+UNNAMED = re.compile(r"column \d+")  # as `column_names` calls a column without a heading
 FIRST_BATCH_ROWS = 1_000
 BATCH_ROWS = 100_000
 BATCH_BYTES = 64 * 2**20

@@ -161,6 +161,11 @@ def test_edge_lists(write, folder, edges):
     assert [rows.tolist() for rows in citations(explorer.load(folder).index)] == [[1], [0]]
 
 
+def test_an_edge_list_in_parquet(folder, tmp_path):
+    pl.DataFrame({"to": [1], "from": [2]}).write_parquet(tmp_path / "edges.parquet")
+    assert stored(folder, "links", links=tmp_path / "edges.parquet") == [([],), (["1"],)]
+
+
 def test_an_edge_list_for_other_documents_is_refused(write, folder):
     with pytest.raises(InputError, match="None of the citing ids in edges.csv, such as 'x'"):
         explorer.load(folder, links=write("edges.csv", "x,y\n"))

@@ -55,6 +55,7 @@ SAVED = {
     "gaps.csv": as_csv([[name.upper() + " " for name in ROWS[0]], ROWS[1], [], [" "], *ROWS[2:], [""] * 6]),
     "joined.csv": as_csv([*ROWS[:2], ROWS[0], *ROWS[2:]]),
     "trailing.csv": as_csv([ROWS[0], *([*row, ""] for row in ROWS[1:])]),
+    "unnamed.csv": as_csv([["", *row, ""] for row in ROWS]),
     "padded.csv": as_csv(ROWS, quoting=csv.QUOTE_ALL).replace('","', '", "'),
     "days.csv": CLEAN.replace("2021-04-03", "03.04.2021").replace("2021-04-25", "25.04.2021"),
     "not a workbook.xls": as_csv(ROWS, delimiter="\t"),
