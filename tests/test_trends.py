@@ -82,7 +82,7 @@ def test_leaders_help_even_when_they_mention_nothing_trusted(make_corpus):
 def test_later_posts_change_no_earlier_forecast(make_corpus):
     posts = [(today, author, f"The {text} report") for today, author, text in planted(44)]
     early = [post for post in posts if post[0] <= 36]
-    # The later posts also respell the earlier words, use them as verbs, and make furniture of earlier sentences.
+    # The later posts respell the earlier words, use them as verbs, and repeat an earlier sentence.
     texts = [post[2] for post in early[-1500:]]
     later = [
         (37 + at % 9, f"new{at % 90}", f"We will {text.upper()}. {texts[-1]}")

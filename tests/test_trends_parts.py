@@ -29,9 +29,9 @@ NOTHING = np.empty(0, KEY)
 
 
 def test_the_example_sentence_gives_its_eight_candidates():
-    words = "Still getting the hang of cloud computing . Looking into hadoop cluster maintenance .".split()
-    tags = "ADV VERB DET NOUN ADP NOUN NOUN PUNCT VERB ADP NOUN NOUN NOUN PUNCT".split()
-    assert sorted(candidates(words, tags, through="cloud computing")) == sorted(
+    text = "Still getting the hang of cloud computing . Looking into hadoop cluster maintenance ."
+    tags = "ADV VERB DET NOUN ADP NOUN NOUN PUNCT VERB ADP NOUN NOUN NOUN PUNCT"
+    assert sorted(candidates(text.split(), tags.split(), through="cloud computing")) == sorted(
         ["hang", "the hang", "hadoop", "cluster", "maintenance"]
         + ["hadoop cluster", "cluster maintenance", "hadoop cluster maintenance"]
     )

@@ -64,11 +64,12 @@ class TrendsPage(Page):
             lambda _: None, columns=("Stated chance", "Predictions", "Stated on average", "Came true")
         )
         self.breakouts = Ranking(self.replay_breakout, title="Breakouts, newest first", empty="None so far.")
+        table, chances = row(self.leaders, classes="ex-below"), row(self.chances, classes="ex-chances")
         self._parts = {
             "phrases": (self.lists["predicted"], column(self._why, self.curve, below, classes="ex-grow")),
-            "leaders": (self.domains, column(self.network, row(self.leaders, classes="ex-below"), classes="ex-grow")),
-            "record": (self.breakouts, column(self._verdict, self.record, row(self.chances, classes="ex-chances"), classes="ex-grow")),
-        }  # fmt: skip
+            "leaders": (self.domains, column(self.network, table, classes="ex-grow")),
+            "record": (self.breakouts, column(self._verdict, self.record, chances, classes="ex-grow")),
+        }
         side, main = zip(*self._parts.values(), strict=True)
         self.arrange(
             controls=[self.view], folded=[self.forecast, *options], side=side, main=[self._timeline, *main]
@@ -79,8 +80,8 @@ class TrendsPage(Page):
     def start(self) -> None:
         self.date.value = self._followed = ""
 
-    def compute(self, corpus: Corpus, *_: Any, **settings: Any) -> Trends:
-        result = trends(corpus, **(settings | {"cycle": settings["cycle"] or None}))
+    def compute(self, corpus: Corpus, *_: Any, cycle: str = "", **settings: Any) -> Trends:
+        result = trends(corpus, cycle=cycle or None, **settings)
         corpus.index.form_terms  # noqa: B018  (curves need the lexicon: build it here, off the page's thread)
         return result
 

@@ -71,7 +71,13 @@ def curve_figure(result: Trends, story: Story, curve: Curve) -> Figure:
     counted = f"{result.unit.capitalize()} in {result.span(result.settings.window)}"
     bars = {"type": "bar", "x": dates, "y": curve.support, "marker": {"color": colours}, "showlegend": False}
     bars["hovertemplate"] = f"%{{x}}: %{{y}} {result.unit}<extra></extra>"
-    line = {"type": "scatter", "mode": "lines", "x": dates, "y": curve.needed, "name": "Hot from here"}
+    line: dict[str, Any] = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": dates,
+        "y": curve.needed,
+        "name": "Hot from here",
+    }
     line |= {"line": {"color": palette.RED, "width": 1, "dash": "dot", "shape": "hvh"}, "hoverinfo": "skip"}
     edge = {"x0": now + 0.5, "y0": 0, "y1": 1, "yref": "paper"}
     shapes = [{"type": "line", **edge, "x1": now + 0.5, "line": {"color": palette.INK, "width": 1}}]
@@ -146,7 +152,8 @@ def leader_graph(result: Trends) -> nx.Graph:
         for leader in domain.leaders[:_LEADERS_DRAWN]:
             author = ("author", leader.name)
             graph.nodes[author].update(colour=palette.MUTED, size=1)
-            tip = f"{leader.name}: trust {leader.trust:g}; early on {', '.join(leader.phrases[:5]) or 'related phrases'}"
+            early = ", ".join(leader.phrases[:5]) or "related phrases"
+            tip = f"{leader.name}: trust {leader.trust:g}; early on {early}"
             graph.edges[node, author].update(colour=colour, tip=tip)
             edges.append((node, author))
     return graph.edge_subgraph(edges).copy()

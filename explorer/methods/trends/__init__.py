@@ -35,11 +35,11 @@ def trends(
 ) -> Trends:
     """What is hot, what is about to be, who is usually early, and how often such forecasts came true.
 
-    `at` replays an earlier date; with "all", the records cover every date. `forecast` is "explorer" or the
-    pure "trust". `cycle` (hour, day, week, month or year) defaults from the rate of the documents, and with it
-    `window` and `horizon`, both in cycles, `rise` and `min_authors`. `by` is "authors", for whom sources stand
-    in where there are none, or "source". `hot` is "breakout" or "frequent" (the 50 most used). `domains` is
-    "kmeans", "hierarchical" or "fuzzy". At most 20 stories are listed for a date.
+    `at` replays an earlier date; with "all", the records cover every date. At most 20 stories are listed for
+    one. `forecast` is "explorer" or the pure "trust". `cycle` (hour, day, week, month or year) defaults from
+    the rate of the documents, and with it `window` and `horizon`, both in cycles, `rise` and `min_authors`.
+    `by` is "authors", for whom sources stand in where there are none, or "source". `hot` is "breakout" or
+    "frequent" (the 50 most used). `domains` is "kmeans", "hierarchical" or "fuzzy".
 
     Raises InputError without dates, or without three authors or sources.
     """

@@ -87,7 +87,7 @@ class Backtest:
         return pool
 
     def records(self, first: int, last: int) -> list[dict[str, Any]]:
-        """Each method's record on the lists issued in these cycles, and its paired distance from the others."""
+        """Each method's record on the lists issued in these cycles, with paired intervals for the gaps."""
         scores, events = self.scores.rows, self.events.rows
         scores = scores[(scores["cycle"] >= first) & (scores["cycle"] <= last)]
         events = events[(events["cycle"] >= first + self.horizon) & (events["cycle"] <= last + 1)]
@@ -118,6 +118,35 @@ class Backtest:
                 }
             )
         return records
+
+
+def verdict(records: list[dict[str, Any]], dates: str, horizon: str) -> str:
+    """The records in plain words."""
+    if not records:
+        return f"There is no track record yet: a prediction is scored {horizon} after it is made."
+    by_method = {record["method"]: record for record in records}
+    own = by_method["explorer"]
+    rule = max((r for r in records if r["kind"] == "baseline"), key=lambda r: r["precision_at_10"])
+    if not own["ceiling"]:
+        return f"There is no track record yet: from {dates}, no watched phrase broke out."
+
+    def gap(record: dict[str, Any], ahead: str, level: str, behind: str) -> str:
+        low, high = record["behind_by"]
+        return ahead if low > 0 else behind if high < 0 else level
+
+    def of_ten(record: dict[str, Any], field: str = "precision_at_10") -> str:
+        return f"{TOP * record[field]:.{2 if record[field] < 0.1 else 1}f}"
+
+    lead = gap(rule, "That lead is beyond chance", "The difference may be chance", "The rule did better")
+    trust = gap(
+        by_method["explorer without trust"], "improved it", "made no clear difference", "made it worse"
+    )
+    return (
+        f"From {dates}, {of_ten(own)} of each top ten broke out within {horizon}, against {of_ten(rule)} "
+        f"for the best simple rule ({rule['method']}). {lead}. Ten picked at random would get "
+        f"{of_ten(own, 'base_rate')}, and perfect foresight at most {of_ten(own, 'ceiling')}. Trust alone "
+        f"got {of_ten(by_method['trust'])}; adding trust to a phrase's own history {trust}."
+    )
 
 
 def calibration(chances: np.ndarray, came_true: np.ndarray) -> list[dict[str, Any]]:

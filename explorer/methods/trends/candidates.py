@@ -14,7 +14,7 @@ LONGEST = 4
 
 @njit(cache=True, nogil=True)
 def spans(words: np.ndarray, roles: np.ndarray, opens: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Every span of a chunk, by start and then length: its start, length, key, and key without its first word.
+    """Every span of a chunk, by start and then length: start, length, key, and key less the first word.
 
     `words` are the tokens' keys and `opens` marks the first token of each sentence. Spans that end in an
     adjective are no candidates, but are needed as the first part of longer ones.

@@ -1,6 +1,6 @@
 """The chance that a phrase breaks out, learned from the outcomes that were known at the time.
 
-A small neural network is trained a little in every cycle, so no cycle waits for a refit and its whole state is
+A small neural network is trained a little in every cycle, so no cycle waits for a refit and its state is
 a few arrays. Near misses teach it too: it learns which of four shares of the bar a phrase will reach.
 """
 
@@ -54,7 +54,7 @@ class Forecast:
         if self.steps[0] < 40 * _STEPS:
             self.scale[:] = examples["signals"].mean(axis=0), examples["signals"].std(axis=0) + 0.1
         for _ in range(min(_STEPS, 2 + kept.sum() // 6)):
-            self._step(examples[random.integers(len(examples), size=_BATCH)], _SHRINKAGE / len(examples))
+            self._step(examples.take(random.integers(len(examples), size=_BATCH)), _SHRINKAGE / len(examples))
         self.smoothed += 0.2 * (self.weights - self.smoothed)
 
     def calibrate(self, known: np.ndarray) -> None:

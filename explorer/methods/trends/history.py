@@ -17,7 +17,7 @@ _ENOUGH_AUTHORS, _MOST_REPEATS = 60, 4
 
 @dataclass(frozen=True)
 class Standing:
-    """The phrases of a window that have enough authors to be watched. Counts are cycles x phrases, newest first."""
+    """A window's phrases with enough authors to watch. Counts are cycles x phrases, newest first."""
 
     phrases: np.ndarray
     keys: np.ndarray
@@ -102,7 +102,7 @@ class History:
         )  # fmt: skip
 
     def bar(self, cycle: int, keys: np.ndarray, support: np.ndarray) -> tuple[np.ndarray, ...]:
-        """For phrases with this support, newest first: the usual level, the bar without last year's peak, and with."""
+        """From past support, newest first: the usual level, the bar without last year's peak, and with it."""
         settings, [(_, floor, factor, _)] = self.settings, self.bars[cycle].tolist()
         usual = support[settings.window :].mean(axis=0)
         if settings.season:
@@ -116,7 +116,7 @@ class History:
         return usual, bar, np.maximum(bar, 2 * peaks[:-1])
 
     def _note_volumes(self, window: Window) -> np.ndarray:
-        """By cycle, newest first: the window's authors and posts, the cycle's posts, and the window's tokens."""
+        """By cycle, newest first: the window's authors and posts, the cycle's posts, the window's tokens."""
         cycle = window.cycle
         self.volumes.write(
             cycle,
@@ -134,7 +134,8 @@ class History:
         )
         self.counts.forget_before(window.cycle - self.depth + 1)
         counts = np.zeros((3, self.depth, len(keys)), np.float32)
-        for cycle, page in self.counts.pages.items():
+        for cycle in self.counts.cycles:
+            page = self.counts[cycle]
             _copy_matches(page["key"], page["counts"], keys, counts, window.cycle - cycle)
         return counts
 

@@ -40,7 +40,7 @@ class Leaders:
     def advance(
         self, window: Window, watched: Standing, hot: np.ndarray, held: csc_array, elapsed: int
     ) -> None:
-        """Fade trust, cluster the `hot` phrases, whose posts are `held`, settle predictions, reward leaders."""
+        """Fade trust, cluster the `hot` phrases by the posts `held`, settle predictions, reward leaders."""
         cycle, settings, keys = window.cycle, self.stream.settings, watched.keys[hot]
         self.domains.update(keys, held, settings.domains)
         is_old = window.ages > 1

@@ -1,5 +1,7 @@
 """The two containers that hold all that is remembered from one cycle to the next."""
 
+from bisect import bisect_left, bisect_right
+
 import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
@@ -33,53 +35,54 @@ class Tally:
 
 
 class Diary:
-    """Rows of fixed columns, filed under the cycle in which they were written."""
+    """Rows of fixed columns, filed under the cycle in which they were written. What is read is a view."""
 
     KEPT = ("rows",)
 
     def __init__(self, **columns: object) -> None:
-        self.dtype = np.dtype([("cycle", np.int32), *columns.items()])
-        self.pages: dict[int, np.ndarray] = {}
-
-    def write(self, cycle: int, **columns: ArrayLike) -> None:
-        """File the cycle's rows. The first column gives their number; the others may be single values."""
-        rows = np.zeros(np.shape(next(iter(columns.values())))[0], self.dtype)
-        if not len(rows):
-            return
-        rows["cycle"] = cycle
-        for name, values in columns.items():
-            rows[name] = values
-        self.pages[cycle] = rows
-
-    def __getitem__(self, cycle: int) -> np.ndarray:
-        return self.pages.get(cycle, np.empty(0, self.dtype))
-
-    def between(self, first: int, last: int) -> np.ndarray:
-        return self._joined([rows for cycle, rows in self.pages.items() if first <= cycle <= last])
-
-    def forget_before(self, first: int) -> None:
-        self.pages = {cycle: rows for cycle, rows in self.pages.items() if cycle >= first}
-
-    def keep_newest(self, rows: int) -> None:
-        """Forget the oldest cycles, while the others hold at least this many rows."""
-        spare = sum(map(len, self.pages.values())) - rows
-        while self.pages and (spare := spare - len(self.pages[min(self.pages)])) >= 0:
-            del self.pages[min(self.pages)]
+        self.rows = np.empty(0, [("cycle", np.int32), *columns.items()])
 
     @property
     def rows(self) -> np.ndarray:
-        return self._joined(list(self.pages.values()))
+        return self._store[self._starts[0] : self._starts[-1]]
 
     @rows.setter
     def rows(self, rows: np.ndarray) -> None:
-        pages = np.split(rows, np.flatnonzero(np.diff(rows["cycle"])) + 1)
-        self.pages = {int(page["cycle"][0]): page for page in pages if len(page)}
+        firsts = np.flatnonzero(np.diff(rows["cycle"], prepend=np.int64(2**40)))
+        self._store, self._starts = rows, [*firsts.tolist(), len(rows)]
+        self.cycles: list[int] = rows["cycle"][firsts].tolist()
 
-    def _joined(self, pages: list[np.ndarray]) -> np.ndarray:
-        # As bytes, since NumPy joins records field by field, which is several times slower.
-        return np.concatenate([np.empty(0, np.uint8), *(page.view(np.uint8) for page in pages)]).view(
-            self.dtype
-        )
+    def write(self, cycle: int, **columns: ArrayLike) -> None:
+        """File a new cycle's rows. The first column gives their number; the others may be single values."""
+        size = np.shape(next(iter(columns.values())))[0]
+        if not size:
+            return
+        if self._starts[-1] + size > len(self._store):
+            kept = self.rows.view(np.uint8)
+            self._starts = [start - self._starts[0] for start in self._starts]
+            self._store = np.zeros(2 * (self._starts[-1] + size), self._store.dtype)
+            self._store.view(np.uint8)[: len(kept)] = kept
+        for name, values in {"cycle": cycle, **columns}.items():
+            self._store[name][self._starts[-1] : self._starts[-1] + size] = values
+        self.cycles.append(cycle)
+        self._starts.append(self._starts[-1] + size)
+
+    def __getitem__(self, cycle: int) -> np.ndarray:
+        return self.between(cycle, cycle)
+
+    def between(self, first: int, last: int) -> np.ndarray:
+        start, end = bisect_left(self.cycles, first), bisect_right(self.cycles, last)
+        return self._store[self._starts[start] : self._starts[end]]
+
+    def forget_before(self, first: int) -> None:
+        self._forget(bisect_left(self.cycles, first))
+
+    def keep_newest(self, rows: int) -> None:
+        """Forget the oldest cycles, while the others hold at least this many rows."""
+        self._forget(max(bisect_right(self._starts, self._starts[-1] - rows) - 1, 0))
+
+    def _forget(self, cycles: int) -> None:
+        del self.cycles[:cycles], self._starts[:cycles]
 
 
 def row_cells(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,6 @@
 """What a watch saw, read as of one date."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -9,7 +9,7 @@ from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence
 from explorer.corpus.periods import Day
 from explorer.methods.result import Result
-from explorer.methods.trends.backtest import calibration
+from explorer.methods.trends.backtest import calibration, verdict
 from explorer.methods.trends.replay import Curve, Domain, Replay, Story
 from explorer.methods.trends.settings import Settings
 from explorer.methods.trends.stream import OPENING
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trends(Result):
-    """The forecast at the end of one cycle. Only outcomes, curves and the track record know what came later."""
+    """The forecast at the end of one cycle. Only outcomes, curves and the track record look further."""
 
     corpus: Corpus
     watch: Watch
@@ -134,40 +134,8 @@ class Trends(Result):
     @property
     def verdict(self) -> str:
         """The track record in plain words."""
-        records = {record["method"]: record for record in self.backtest_records()}
-        if not records:
-            return f"There is no track record yet: a prediction is scored {self.span(self.settings.horizon)} later."
-        own, label = records["explorer"], self.watch.stream.label
-        rule = max(
-            (r for r in records.values() if r["kind"] == "baseline"), key=lambda r: r["precision_at_10"]
-        )
-        first, last = self._tested
-        if not own["breakouts"] and not own["precision_at_10"]:
-            return f"There is no track record yet: no phrase broke out after {label(first)}."
-
-        def gap(method: str, ahead: str, level: str, behind: str) -> str:
-            low, high = records[method]["behind_by"]
-            return ahead if low > 0 else behind if high < 0 else level
-
-        def of_ten(share: float) -> str:
-            return f"{10 * share:.2f}" if share < 0.1 else f"{10 * share:.1f}"
-
-        lead = gap(
-            rule["method"],
-            "That lead is beyond chance",
-            "The difference may be chance",
-            "The rule did better",
-        )
-        trust = gap(
-            "explorer without trust", "improved it", "made no clear difference", "made it a little worse"
-        )
-        return (
-            f"From {label(first)} to {label(last)}, {of_ten(own['precision_at_10'])} of each top ten broke out within "
-            f"{self.span(self.settings.horizon)}, against {of_ten(rule['precision_at_10'])} for the best simple rule "
-            f"({rule['method']}). {lead}. Ten picked at random would get {of_ten(own['base_rate'])}, and perfect "
-            f"foresight at most {of_ten(own['ceiling'])}. Trust alone got {of_ten(records['trust']['precision_at_10'])}; "
-            f"adding trust to a phrase's own history {trust}."
-        )
+        dates = " to ".join(map(self.watch.stream.label, self._tested))
+        return verdict(self.backtest_records(), dates, self.span(self.settings.horizon))
 
     @property
     def graph(self) -> "nx.Graph":
@@ -184,19 +152,18 @@ class Trends(Result):
 
     @property
     def note(self) -> str:  # type: ignore[override]
-        stream, settings = self.watch.stream, self.settings
-        [(_, floor, _, repeats)] = self.watch.history.bars[self.cycles[-1]].tolist()
-        counted = self.unit + f" (at most {repeats} from one {stream.voice})" * (repeats > 1)
-        rule = f"{floor} or more {counted} in {self.span(settings.window)}, and {settings.rise:g} times the usual"
-        left_out = len(self.corpus) - len(stream.rows)
+        stream, settings, now = self.watch.stream, self.settings, self.cycles[-1]
+        voice, cycle, left_out = stream.voice, settings.cycle, len(self.corpus) - len(stream.rows)
+        [(_, floor, _, repeats)] = self.watch.history.bars[now].tolist()
+        counted = self.unit + f" (at most {repeats} from one {voice})" * (repeats > 1)
+        rule = f"{floor} or more {counted} in {self.span(settings.window)}, and {settings.rise:g} times"
         parts = [
-            f"{len(stream.rows):,} documents by {len(stream.names):,} {stream.voice}s, {settings.cycle} by {settings.cycle}.",
-            f"{left_out:,} without a date or {stream.voice} are left out." * bool(left_out),
+            f"{len(stream.rows):,} documents by {len(stream.names):,} {voice}s, {cycle} by {cycle}.",
+            f"{left_out:,} without a date or {voice} are left out." * bool(left_out),
             f"The first {OPENING} words and marks of each are read." * stream.is_cut,
-            f"Hot: {rule if settings.hot == 'breakout' else 'among the 50 most used'}.",
+            f"Hot: {rule} the usual." if settings.hot == "breakout" else "Hot: among the 50 most used.",
             "Too few phrases are shared at this date to predict anything." * (not self.predicted),
-            "With so little past, take the forecast as a guess."
-            * (self.cycles[-1] - int(stream.cycles[0]) < settings.past),
+            "With so little past, the forecast is a guess." * (now - int(stream.cycles[0]) < settings.past),
         ]
         return " ".join(filter(None, parts))
 
@@ -208,12 +175,13 @@ class Trends(Result):
     def span(self, cycles: int) -> str:
         return f"{cycles} {self.settings.cycle}{'s' * (cycles != 1)}"
 
-    def _stories(self, cycles: "tuple[int, ...] | list[int]", kind: str, top: int | None) -> Iterator[Story]:
+    def _stories(self, cycles: Iterable[int], kind: str, top: int | None) -> Iterator[Story]:
         for cycle in cycles:
             yield from Replay(self.watch, cycle).stories(kind, top)
 
     def __repr__(self) -> str:
-        return f"<Trends at {self.date}: {', '.join(story.phrase for story in self.predicted) or 'nothing predicted'}>"
+        phrases = ", ".join(story.phrase for story in self.predicted)
+        return f"<Trends at {self.date}: {phrases or 'nothing predicted'}>"
 
 
 def _record(story: Story) -> dict[str, Any]:

@@ -54,7 +54,7 @@ DEFAULTS = {
 
 
 def choose_settings(dates: np.ndarray, cycle: str | None, **options: float | str | None) -> Settings:
-    """The defaults that suit the dates, with the options that are not None."""
+    """The defaults that suit the sorted dates, with the options that are not None."""
     given = {name: value for name, value in options.items() if value is not None}
     choices = {
         "cycle": tuple(DEFAULTS),
@@ -79,9 +79,10 @@ def choose_settings(dates: np.ndarray, cycle: str | None, **options: float | str
 def natural_cycle(dates: np.ndarray) -> str:
     """The shortest cycle that usually holds enough posts; hours only while there are too few days."""
     chosen = "hour" if (dates != dates.astype("datetime64[D]")).any() else "day"
-    filled = len(np.unique(cycle_numbers(dates, chosen)))
+    hours, in_hour = _runs(cycle_numbers(dates, "hour"), np.ones(len(dates), np.int64))
+    dates, filled = cycle_starts(hours, "hour"), len(hours)
     for cycle in ("day", "week", "month", "year"):
-        numbers, posts = np.unique(cycle_numbers(dates, cycle), return_counts=True)
+        numbers, posts = _runs(cycle_numbers(dates, cycle), in_hour)
         # Too few cycles are still better than as many with gaps between, as when dates are only years.
         if len(numbers) < min(8 if cycle == "day" else _FEWEST_CYCLES, 0.8 * filled):
             break
@@ -90,6 +91,12 @@ def natural_cycle(dates: np.ndarray) -> str:
         if posts[:-1][busy].sum() >= posts[:-1].sum() / 3:
             break
     return chosen
+
+
+def _runs(numbers: np.ndarray, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values of sorted numbers, and the amount of each."""
+    firsts = np.flatnonzero(np.diff(numbers, prepend=numbers[0] - 1))
+    return numbers[firsts], np.add.reduceat(amounts, firsts)
 
 
 def cycle_numbers(dates: np.ndarray, cycle: str) -> np.ndarray:

@@ -24,15 +24,17 @@ _MOST_KEPT = 8
 def caught_up(corpus: Corpus, stream: Stream) -> Watch:
     """A watch that has seen the whole stream.
 
-    It is stored as it was before the last cycle, to which posts may yet be added. If an earlier post was added
-    or changed, the stored watch no longer fits, and history is replayed.
+    It is stored as it was before the last cycle, to which posts may yet be added. If an earlier post was
+    added or changed, the stored watch no longer fits, and history is replayed.
     """
     purpose = repr((_VERSION, RULES, stream.settings, corpus.trail, corpus.index.words.rules))
     name = hashlib.sha256(purpose.encode(errors="backslashreplace")).hexdigest()[:32]
-    path, digests = corpus.index.state_folder("trends") / f"{name}.npz", stream.digests()
+    path = corpus.index.state_folder("trends") / f"{name}.npz"
 
-    def digest(cycle: int) -> np.uint64:
-        return digests[np.searchsorted(stream.cycles, cycle, "right")]
+    def digest(cycle: int) -> str:
+        # Under one name for its data, a store only grows, so a row always stands for the same document.
+        rows = stream.rows[: np.searchsorted(stream.cycles, cycle, "right")]
+        return f"{corpus.index.stored.manifest.data} {hashlib.sha256(rows.data).hexdigest()}"
 
     watch = Watch(stream)
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(path) as stored:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from numba import njit
 
 from explorer.arrays import offsets, owners, ranges
 from explorer.corpus.corpus import Corpus
@@ -20,6 +21,7 @@ from explorer.methods.trends.settings import (
     cycle_starts,
 )
 from explorer.methods.trends.words import Words
+from explorer.text.hashing import mix
 
 OPENING = 200  # tokens read of each document: further down, an article mentions everything
 _FEWEST_AUTHORS = 3
@@ -54,19 +56,20 @@ class Stream:
 
     def __init__(self, corpus: Corpus, cycle: str | None, **options: float | str | None) -> None:
         self.index = corpus.index
-        source, has_authors = pl.concat_list("source").list.drop_nulls(), pl.col("authors").list.len() > 0
-        named = pl.when(has_authors & (options.get("by") != "source")).then(
-            pl.col("authors").list.head(_MOST_COAUTHORS)
+        has_authors = (pl.col("authors").list.len() > 0) & (options.get("by") != "source")
+        names = (
+            pl.when(has_authors)
+            .then(pl.col("authors").list.head(_MOST_COAUTHORS))
+            .when(pl.col("source").is_not_null())
+            .then(pl.concat_list("source"))
         )
-        table = self.index.table.select("id", "date", has_authors, names=named.otherwise(source))
-        self._names_by_row = table["names"]
-        table = table.with_row_index("row").filter(corpus.mask)
-        self.voice = "author" if table["authors"].any() and options.get("by") != "source" else "source"
+        table = self.index.table.select("id", "date", has_authors, names=names).with_row_index("row")
+        self._names_by_row, table = table["names"], table.filter(corpus.mask)
+        self.voice = "author" if table["authors"].any() else "source"
         if table["date"].is_null().all():
             raise InputError("Trends need a date column, and no selected document has a date.")
-        table = table.filter(pl.col("date").is_not_null(), pl.col("names").list.len() > 0).sort(
-            "date", "id", "row"
-        )
+        table = table.drop_nulls(["date", "names"])
+        table = table.drop("id")[table.select(pl.arg_sort_by("date", "id", maintain_order=True)).to_series()]
         bylines = table["names"].explode()
         self.names = bylines.unique(maintain_order=True).drop_nulls()
         if len(self.names) < _FEWEST_AUTHORS:
@@ -103,7 +106,7 @@ class Stream:
         return cycle_labels(self.busy_cycles, self.settings.cycle)
 
     def cycle_of(self, date: Day) -> int:
-        """The cycle that a date ends in. Besides days, months and years, an hour is read: 2017-03-31T14:00."""
+        """The cycle that a year, month, day or hour (2017-03-31T14:00) ends in."""
         day, hour = re.fullmatch(r"(.*?)(?:[T ]([01]\d|2[0-3]):\S*)?", str(date).strip(), re.DOTALL).groups()  # type: ignore[union-attr]
         moment = np.datetime64(day_range(day)[1], "D") + np.timedelta64(int(hour or 23), "h")
         return int(cycle_numbers(np.array([moment], "datetime64[us]"), self.settings.cycle)[0])
@@ -169,23 +172,20 @@ class Stream:
 
     def is_original(self, text: Text) -> np.ndarray:
         """By post: false for a repost, and for a copy of an earlier post of this text, links aside."""
-        bounds = np.searchsorted(text.post_of, np.arange(len(text.posts) + 1))
-        inside = np.arange(len(text.forms)) - bounds[text.post_of]
-        mixed = self.words.spellings[text.forms] * (2 * inside + 1).astype(np.uint64)
-        hashes = np.diff(np.concatenate([np.zeros(1, np.uint64), mixed.cumsum()])[bounds])
+        hashes = _post_hashes(text.post_of, text.forms, self.words.spellings, len(text.posts))
         by_time = np.argsort(text.posts)
         original = np.zeros(len(text.posts), bool)
         original[by_time[np.unique(hashes[by_time], return_index=True)[1]]] = True
-        return original & ~self._is_repost[self.rows[text.posts]]
-
-    @cached_property
-    def _is_repost(self) -> np.ndarray:
-        return self.index.table["text"].str.starts_with("RT @").to_numpy()
-
-    def digests(self) -> np.ndarray:
-        """For each n, a hash of all that the first n posts hold and of where it lies in the index."""
-        columns = self.index.table.select(
-            "date", "source", pl.col("authors").list.join("\n").hash(), pl.col("title", "text").hash()
+        return (
+            original
+            & ~self.index.table["text"].gather(self.rows[text.posts]).str.starts_with("RT @").to_numpy()
         )
-        hashes = columns.with_columns(start=self._token_starts[:-1]).with_row_index().hash_rows().to_numpy()
-        return np.concatenate([np.zeros(1, np.uint64), hashes[self.rows].cumsum()])
+
+
+@njit(cache=True, nogil=True)
+def _post_hashes(post_of: np.ndarray, forms: np.ndarray, spellings: np.ndarray, size: int) -> np.ndarray:
+    hashes = np.zeros(size, np.uint64)
+    for at in range(len(forms)):
+        if spellings[forms[at]]:
+            hashes[post_of[at]] = mix(hashes[post_of[at]], spellings[forms[at]])
+    return hashes

@@ -79,7 +79,7 @@ class Watch:
         if end > self._met:
             self.words.recall(cycle)
             # Forms decide their keys alone, so meeting them early tells nothing, and is quicker in bulk.
-            first = max(self._met, np.searchsorted(stream.cycles, cycle - stream.settings.window))
+            first = max(self._met, int(np.searchsorted(stream.cycles, cycle - stream.settings.window)))
             self._met = min(end + _POSTS_AHEAD, len(stream.rows))
             stream.text(np.arange(first, self._met))
         if end >= self.clock[1]:
@@ -92,7 +92,7 @@ class Watch:
         issued = cycle - self.stream.settings.horizon
         pool = self.backtest.close(issued)
         # While there is hardly a past, nothing can be hot, and that teaches nothing.
-        if len(pool) and len(self.history.bursts.pages):
+        if len(pool) and self.history.bursts.cycles:
             self.forecast.calibrate(self.backtest.shown.between(issued - _CALIBRATED_OVER, issued))
             self.forecast.learn(issued, pool["signals"], pool["reached"])
 

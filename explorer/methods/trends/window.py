@@ -53,14 +53,14 @@ class Window:
     def active(self, age: float) -> tuple[int, int]:
         """The authors and the posts of the last `age` cycles."""
         voices = self.voices[self.ages <= age]
-        return np.count_nonzero(np.diff(voices, prepend=-1)), len(voices)
+        return int(np.count_nonzero(np.diff(voices, prepend=-1))), len(voices)
 
     def share(self, by_mention: np.ndarray) -> np.ndarray:
         """By phrase, the mean of a value over its mentions."""
         return np.bincount(self.phrase_of, by_mention) / self._mentioned
 
     def are_concepts(self, phrases: np.ndarray) -> np.ndarray:
-        """Which of these phrases are noun phrases that stand on their own (after Parameswaran et al. 2010)."""
+        """Which are noun phrases that stand on their own (after Parameswaran et al. 2010)."""
         mentions, examples = self.mentions, self.example[phrases]
         lengths = mentions.lengths[examples]
         heads = np.where(lengths > 1, self.phrase_of[examples - 1], phrases)
@@ -78,7 +78,7 @@ class Window:
         return held
 
     def links(self, candidates: np.ndarray, trusted: np.ndarray, numbers: np.ndarray) -> Links:
-        """Tie the candidates of the newest cycle's posts to their authors and the `trusted` phrases beside them."""
+        """Tie the newest cycle's candidates to their authors and to the `trusted` phrases beside them."""
         mentions = self.mentions
         is_new = self.ages[mentions.posts] <= 1
         columns, through = self._columns(candidates), self._columns(trusted)
@@ -125,14 +125,14 @@ class Window:
 def concepts(
     phrases: np.ndarray, lengths: np.ndarray, heads: np.ndarray, tails: np.ndarray, support: np.ndarray
 ) -> np.ndarray:
-    """Keep a longer phrase if its parts lead to it often enough, and drop a part that seldom stands without it.
+    """Keep a longer phrase if its parts lead to it often, and drop a part that seldom stands without it.
 
     `heads` and `tails` are the phrases less their last and their first word; a single word is its own.
     """
     parts = np.stack([heads, tails])
     confidence = support[phrases] / support[parts]
     accepted = (confidence.min(axis=0) >= 0.05) & (confidence.max(axis=0) >= 0.3)
-    # A phrase that a longer one absorbed still absorbs its own parts, or "Ketanji" would outlive "Ketanji Brown".
+    # An absorbed phrase still absorbs its own parts, so that only the longest is left.
     absorbed = np.zeros(len(support), bool)
     absorbed[parts[(confidence >= 0.8) & accepted & (lengths > 1)]] = True
     return accepted & ~absorbed[phrases]

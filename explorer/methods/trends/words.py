@@ -156,7 +156,7 @@ class Words:
             self._cast(np.flatnonzero(self.is_word))
 
     def _cast(self, forms: np.ndarray) -> None:
-        """A word that the tagger has not read is a noun, unless nearly all with its ending are something else."""
+        """A word that the tagger has not read is a noun, unless nearly all with its ending are not."""
         alike = np.array([self._by_ending[self._endings[forms] + role] for role in (OTHER, ADJECTIVE, NOUN)])
         telling = (
             (alike.sum(axis=0) >= 8 * (alike[NOUN] + 1)) & (self._endings[forms] > 0) & ~self.is_tag[forms]
