@@ -176,7 +176,7 @@ def evolution(corpus: Any, **options: Any) -> tuple:
 @click.option("--gamma", type=int, default=2, help="Most hops between two matching documents.")
 @click.option("--ratio", type=float, default=0.25, help="How alike the parts of a community must be.")
 @click.option("--linked-by", type=click.Choice(["auto", "stated", "authors", "mentions", "similarity"]))
-@click.option("--rules", type=click.Choice(["focused", "paper"]), help="`paper` follows the source literally.")
+@click.option("--rules", type=click.Choice(["explorer", "paper"]), help="`paper` follows the source literally.")
 @click.option("--measure", type=click.Choice(["jaccard", "equation1"]), help="How likeness is measured.")
 def communities(corpus: Any, query: str, linked_by: str = "auto", **options: Any) -> tuple:
     """Communities of linked documents around a query."""

@@ -31,7 +31,9 @@ def remembered(folder: Path, key: str, build: Callable[[], Values], limit: int) 
     # A full disk or a read-only corpus only costs the time of building again.
     with suppress(OSError):
         _write(entry, values)
-        _evict(folder, max(limit, SMALLEST_LIMIT))
+        # Measuring all entries is slow, so small ones ask for it only now and then.
+        if entry.name.startswith("0") or _size(entry) > SMALLEST_LIMIT // 1000:
+            _evict(folder, max(limit, SMALLEST_LIMIT))
     with suppress(OSError, ValueError, EOFError):
         return _read(entry)
     return values
@@ -75,4 +77,8 @@ def _evict(folder: Path, limit: int) -> None:
         if used > limit:
             shutil.rmtree(entry, ignore_errors=True)
         else:
-            used += sum(path.stat().st_size for path in entry.iterdir())
+            used += _size(entry)
+
+
+def _size(entry: Path) -> int:
+    return sum(path.stat().st_size for path in entry.iterdir())

@@ -1,12 +1,11 @@
 """The documents and sentences behind a part of a result."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from explorer.corpus.index import Index
-from explorer.corpus.query import Pattern, match_end, patterns
+from explorer.corpus.query import match_end, patterns
 from explorer.text.shard import full_texts
 from explorer.text.tokens import tokenize
 
@@ -52,11 +51,6 @@ def marked_title(index: Index, row: int, evidence: Evidence) -> Passage:
     return document.passage(0, document.title_end)
 
 
-@lru_cache(maxsize=16)
-def _patterns(index: Index, word: str) -> list[Pattern]:
-    return patterns(index, word)
-
-
 class _Marked:
     """One document, cut again to learn the offsets of its stored tokens."""
 
@@ -74,7 +68,7 @@ class _Marked:
         self.found: list[set[str | int]] = [set() for _ in self.furniture]
         self.spans: list[tuple[int, int]] = []
         for word in evidence.words:
-            for places, widths, length in _patterns(index, word):
+            for places, widths, length in patterns(index, word):
                 for at in np.flatnonzero(places[tokens] & 1).tolist():
                     limit = self.cut.sentence_starts[self._sentence_of(at) + 1]
                     if end := match_end(tokens, at, limit, places, widths, length):

@@ -6,6 +6,7 @@ Furniture is not searched.
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -130,6 +131,7 @@ def holding(index: Index, text: str) -> np.ndarray:
 Pattern = tuple[np.ndarray, np.ndarray, int]
 
 
+@lru_cache(maxsize=16)
 def patterns(index: Index, text: str) -> list[Pattern]:
     """The ways in which a word or phrase may be spelled: itself, and its synonyms in the word list."""
     spellings = {text.casefold(): text}
@@ -162,7 +164,7 @@ def _pattern(index: Index, text: str) -> Pattern:
                 places[index.form_terms == term] |= 1 << place
         places[spellings.select(matches).to_series().to_numpy()] |= 1 << place
         if word["kind"] == Kind.WORD and not text.endswith("*"):
-            places[_namesakes(index, word)] &= ~(1 << place)
+            places[_other_words(index, word)] &= ~(1 << place)
         piece_places[pieces.select(matches).to_series().to_numpy()] |= 1 << place
     # A hyphenated form matches where its pieces match in a row; it may overhang either end of the phrase.
     whole, position, count = (pieces[name].to_numpy() for name in ("whole", "position", "count"))
@@ -178,15 +180,16 @@ def _pattern(index: Index, text: str) -> Pattern:
     return places, widths, len(words)
 
 
-def _namesakes(index: Index, word: dict) -> np.ndarray:
-    """The forms that share a word's stem but are mostly names: House for "housing", Steele for "steel"."""
+def _other_words(index: Index, word: dict) -> np.ndarray:
+    """Forms that share a word's stem but not its sense: names (Steele for "steel"), and house for "housing"."""
     if language(index.language).capitalises_nouns:
         return np.zeros(0, np.int64)
     key, is_capital = pl.col("key"), pl.col("form").str.contains(r"^\p{Lu}")
     in_capitals, in_lower = ((pl.col("inside") * case).sum().over("key") for case in (is_capital, ~is_capital))
     is_other_word = key.str.strip_suffix("s") != word["key"].removesuffix("s")
     forms = index.counted_spellings.with_row_index().filter(pl.col("stem") == word["stem"])
-    return forms.filter(is_capital, is_other_word, in_capitals > in_lower)["index"].to_numpy()
+    is_noun = index.language == "en" and word["key"].removesuffix("s").endswith("ing")
+    return forms.filter(is_other_word, (is_capital & (in_capitals > in_lower)) | is_noun)["index"].to_numpy()
 
 
 def _pieces(index: Index) -> pl.DataFrame:

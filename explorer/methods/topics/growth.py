@@ -7,7 +7,7 @@ from numba import njit
 from explorer.arrays import best, owners, ranges
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
-from explorer.methods.topics.nodes import CONCEPT, TERM, Node, Nodes
+from explorer.methods.topics.nodes import CONCEPT, TERM, Node, Nodes, rarity
 from explorer.methods.topics.profiles import Profiles
 from explorer.methods.topics.result import Link, Topic
 from explorer.methods.topics.stories import Story, seed_rows
@@ -15,7 +15,6 @@ from explorer.text.languages import language
 
 MOST_SEEDS = 12  # of a story, that make its topic
 MOST_ANCHORS = 8
-RARE = 50  # a word in one document of so many is as rare as counts, or typing errors would lead
 READ_DOCUMENTS = 150  # per topic, to find its terms
 
 
@@ -24,18 +23,18 @@ class Growth:
 
     def __init__(self, nodes: Nodes, profiles: Profiles, selected: np.ndarray, counted: np.ndarray) -> None:
         self.nodes, self.profiles, self.selected, self.counted = nodes, profiles, selected, counted
+        self._rows = np.flatnonzero(selected)
         self._type = TERM if nodes.kind == "names" else CONCEPT
         self._known = nodes.index.cached(f"growth by {nodes.kind}", self._know)
         self._labels = self._known["labels"]["label"]
 
     def _know(self) -> Values:
         index, nodes = self.nodes.index, self.nodes
-        ids = index.term_parts["indices"] if self._type == TERM else nodes.ids[::2]
         labels = _outside_names(index) if self._type == TERM else nodes.labels
-        spreads = np.bincount(ids, minlength=len(labels)), np.bincount(nodes.pairs["prominent"], minlength=len(nodes.labels))
-        terms, anchors = (np.log((index.size + 1) / np.maximum(spread, index.size / RARE)) / np.log(RARE) for spread in spreads)
+        spreads = np.bincount(nodes.terms, minlength=len(labels)), np.bincount(nodes.pairs["prominent"], minlength=len(nodes.labels))
+        terms, anchors = (rarity(spread, index.size) for spread in spreads)
         is_capital = index.forms.str.contains(r"^\p{Lu}").to_numpy() & (not language(index.language).capitalises_nouns)
-        return {"terms": terms.clip(0, 1) ** 1.5, "anchors": anchors.clip(0, 1), "is_capital": is_capital, "labels": labels.to_frame("label")}
+        return {"terms": terms ** 1.5, "anchors": anchors, "is_capital": is_capital, "labels": labels.to_frame("label")}
 
     def topic(self, number: int, story: Story, *, terms: int) -> Topic:
         seeds, anchors = self._core(story)
@@ -60,7 +59,15 @@ class Growth:
         grown, edges = self._terms(members[counted], anchors, named, ends, terms)
         entities = {named[at]: float(strengths[at]) for at in best(strengths + 1e-9 * holds.any(axis=1), len(named))}
         rows = members[np.argsort(-cosines * np.sqrt(holds.sum(axis=0)), kind="stable")]
+        rows = np.concatenate([rows, self._like(story, members, list(entities))])
         return Topic(number, entities, grown, links + edges, story.score, rows)
+
+    def _like(self, story: Story, members: np.ndarray, nodes: list[Node]) -> np.ndarray:
+        """Documents without a seed that read like the story and mention one of its nodes, the likest first."""
+        cosines = self.profiles.cosines(self._rows, story.centre)
+        cosines[np.searchsorted(self._rows, members)] = 0
+        rows = self._rows[best(cosines * (cosines >= story.reach), len(cosines))]
+        return rows[np.any([self.nodes.holding(node, rows) for node in nodes], axis=0)]
 
     def _core(self, story: Story) -> tuple[list[int], np.ndarray]:
         """The places of the story's leader and best seeds, and their nodes."""
@@ -102,8 +109,8 @@ class Growth:
             terms, bits = _beside(rows, anchors, nodes.starts, nodes.ids, nodes.sentences, names.starts, names.lengths, *text, len(index.terms))
         else:
             held = sum((nodes.holding(nodes.node(end), rows) > 0) << place for place, end in enumerate(anchors))
-            entries = ranges(nodes.starts[rows], nodes.starts[rows + 1])[::2]
-            terms, bits = nodes.ids[entries], np.repeat(held, (nodes.starts[rows + 1] - nodes.starts[rows]) // 2)
+            firsts, ends = nodes.term_starts[rows], nodes.term_starts[rows + 1]
+            terms, bits = nodes.terms[ranges(firsts, ends)], np.repeat(held, ends - firsts)
         found, places = np.unique(terms, return_inverse=True)
         return np.array([np.bincount(places, bits >> place & 1, len(found)) for place in range(len(anchors))]), found
 

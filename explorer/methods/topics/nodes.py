@@ -19,6 +19,7 @@ from explorer.methods.topics.profiles import strongest
 TERM, CONCEPT = "term", "concept"
 NODE_CHOICES = ("auto", "names", "words")
 NAMED_SHARE = 0.4  # of documents that need a recurring pair of names for names to carry the topics
+RARE = 50  # one document in so many
 MOST_PROMINENT = 10  # nodes per document
 SHORT_DOCUMENT = 120  # tokens, within which one mention is prominent
 
@@ -41,6 +42,8 @@ class Nodes:
     starts: np.ndarray  # first mention of each document
     ids: np.ndarray
     sentences: np.ndarray
+    term_starts: np.ndarray  # each document's distinct terms; among words, these are the nodes' own vocabulary
+    terms: np.ndarray
 
     def node(self, number: int) -> Node:
         number = int(number)
@@ -80,10 +83,8 @@ class Nodes:
 
     def holding(self, node: Node, rows: np.ndarray) -> np.ndarray:
         """How often each of these documents mentions a node."""
-        if node.type == TERM:
-            parts = self.index.term_parts
-            return _occurrences(rows, parts["indptr"].astype(np.int64), parts["indices"], node.number)
-        return _occurrences(rows, self.starts, self.ids, node.number)
+        starts, ids = (self.term_starts, self.terms) if node.type in (TERM, CONCEPT) else (self.starts, self.ids)
+        return _occurrences(rows, starts, ids, node.number)
 
     def meeting(self, rows: np.ndarray, nodes: list[Node], *, within: str = "") -> Evidence:
         """Those of `rows` that hold all these nodes, each name or term meeting every name as in the network."""
@@ -111,14 +112,15 @@ def nodes_of(index: Index, kind: str) -> Nodes:
     if kind not in NODE_CHOICES:
         raise InputError(f"Unknown kind of nodes {kind!r}. Choose one of: {', '.join(NODE_CHOICES)}.")
     if kind != "words":
-        found = index.names
-        names = Nodes(index, "names", found.labels, found.document_mentions, found.entities, found.sentences)
+        found, parts = index.names, index.term_parts
+        mentions = found.document_mentions, found.entities, found.sentences
+        names = Nodes(index, "names", found.labels, *mentions, parts["indptr"], parts["indices"])
         if kind == "names" or np.count_nonzero(np.bincount(names.pairs["rows"])) >= NAMED_SHARE * index.size:
             return names
     from explorer.corpus.phrases import phrases
 
     values = index.cached("concepts", lambda: _concepts(index))
-    return Nodes(index, "words", phrases(index).labels, values["starts"], values["ids"], values["sentences"])
+    return Nodes(index, "words", phrases(index).labels, values["starts"], values["ids"], values["sentences"], values["term_starts"], values["terms"])
 
 
 def _concepts(index: Index) -> Values:
@@ -134,14 +136,25 @@ def _concepts(index: Index) -> Values:
     is_noun = np.concatenate([is_noun, is_noun[heads]])
     counts = units.counts
     spread = np.bincount(counts.indices, minlength=len(is_noun))
-    # Two documents in a thousand, so that a node is a subject and not a detail; and not most, so that it tells.
-    is_subject = is_noun & (spread >= max(2, min(index.size // 500, 20))) & (spread <= max(0.5 * index.size, 50))
-    weights = is_subject * np.log(1 + index.size / np.maximum(spread, 1))
+    is_subject = is_noun & (spread >= min(2 + index.size // 500, 20))  # and not a detail
+    weights = is_subject * (0.01 + rarity(spread, index.size) ** 2)
     weights[term_count:] *= 1.5  # a phrase says more than a word as rare
     ids, scores = strongest(counts.indptr, counts.indices, counts.data, weights, MOST_PROMINENT)
     starts = 2 * offsets((scores > 0).sum(axis=1))
     sentences = index.document_sentences[owners(starts)].astype(np.int32)
-    return {"starts": starts, "ids": ids[scores > 0].repeat(2), "sentences": sentences}  # twice, to be prominent
+    is_kept = is_noun[counts.indices]
+    return {
+        "starts": starts,
+        "ids": ids[scores > 0].repeat(2),  # twice, to be prominent
+        "sentences": sentences,
+        "term_starts": offsets(is_kept)[counts.indptr],
+        "terms": counts.indices[is_kept],
+    }
+
+
+def rarity(spread: np.ndarray, size: int) -> np.ndarray:
+    """From 0 for what all documents hold to 1 for what few do. Rarer counts no more, or typing errors would lead."""
+    return np.minimum(np.log((size + 1) / np.maximum(spread, 1)) / np.log(RARE), 1)
 
 
 @njit(cache=True, nogil=True)

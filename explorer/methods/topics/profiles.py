@@ -20,6 +20,9 @@ class Profiles:
         values = index.cached("profiles", lambda: _build(index))
         self._cells, self._weights = values["cells"], values["weights"]
         self._common = (COMMON / max(len(rows), 1) * _total(rows, self._cells, self._weights)).astype(np.float32)
+        # A one-line remark among speeches is not a whole document's worth.
+        lengths = np.diff(index.term_parts["indptr"])
+        self.bulk = np.minimum(2 * lengths * len(rows) / max(lengths[rows].sum(), 1), 1)
         # Each document's squared length, once the common part is off.
         self._squares = np.ones(index.size, np.float32)
         self._squares[rows] += self._common @ self._common - 2 * _products(rows, self._common, self._cells, self._weights)

@@ -16,7 +16,10 @@ from explorer.methods.topics.nodes import Nodes
 from explorer.methods.topics.profiles import Profiles
 
 CANDIDATES = 1_000  # seeds considered at a time
-ALIKE = 0.65  # cosine of two seeds' centres from which they tell one story
+# The cosine of two seeds' centres from which they tell one story: if they share no node, and if they do.
+# Key words are much of their own documents' profiles, so seeds of words differ more than their stories do.
+ALIKE = {"names": (0.65, 0.65), "words": (0.45, 0.25)}
+REACH = 0.6  # of the usual cosine within a story
 SHARPNESS = 6  # how quickly a seed loses weight as its documents are less alike than is typical
 
 
@@ -27,6 +30,7 @@ class Story:
     score: float  # about the number of documents that its leader is the first to explain
     centre: np.ndarray  # the leader's
     floor: float  # the cosine with the centre under which a document only mentions the story's names
+    reach: float  # and that from which a document tells the story without holding a seed
 
 
 def seed_scores(nodes: Nodes, counted: np.ndarray) -> np.ndarray:
@@ -53,19 +57,19 @@ def seed_rows(nodes: Nodes, seeds: np.ndarray, counted: np.ndarray) -> tuple[np.
 
 def stories(nodes: Nodes, profiles: Profiles, counted: np.ndarray, *, merge: bool) -> Iterator[Story]:
     """The stories of the counted documents, strongest first. Asking for more never changes the earlier ones."""
-    alike = ALIKE if merge else np.inf
+    alike, alike_if_touching = ALIKE[nodes.kind] if merge else (np.inf, np.inf)
     explained = np.zeros(len(counted), np.float32)
     told: list[np.ndarray] = []
     typical = 0.0
     for seeds, scores in _candidates(nodes, counted):
         rows, starts = seed_rows(nodes, seeds, counted)
         centres, cosines = profiles.centres(rows, starts)
-        sizes = np.diff(starts)
+        sizes, ends = np.diff(starts), nodes.pairs["ends"][seeds]
         coherence = np.add.reduceat(cosines, starts[:-1]) / sizes
         # Likeness is judged against what is typical of the selection, so that posts and essays need no settings.
         typical = typical or _typical(rows, cosines)
         fits = np.minimum(cosines / typical, 1) ** 2 * np.repeat(np.minimum(coherence / typical, 1) ** SHARPNESS, sizes)
-        fits = np.maximum(fits, 1e-6).astype(np.float32)
+        fits = np.maximum(fits * profiles.bulk[rows], 1e-6).astype(np.float32)
         is_free = (centres @ np.array(told).T).max(axis=1) < alike if told else np.ones(len(seeds), bool)
         # Gains only fall, so one that is still the highest when measured again is the best.
         gains = np.add.reduceat(fits, starts[:-1], dtype=np.float64)
@@ -80,13 +84,15 @@ def stories(nodes: Nodes, profiles: Profiles, counted: np.ndarray, *, merge: boo
             if gain == 0:
                 continue
             likeness = centres @ centres[leader]
-            members = np.concatenate([[leader], np.flatnonzero(is_free & (likeness >= alike))])
+            touches = (ends == ends[leader, 0]).any(axis=1) | (ends == ends[leader, 1]).any(axis=1)
+            fuses = is_free & (likeness >= np.where(touches, alike_if_touching, alike))
+            members = np.concatenate([[leader], np.flatnonzero(fuses)])
             is_free[members] = False
             entries = ranges(starts[members], starts[members + 1])
             np.maximum.at(explained, rows[entries], fits[entries])
             told.append(centres[leader])
             ranked = scores[members] * likeness[members] ** 4
-            yield Story(seeds[members], ranked, float(gain), centres[leader], coherence[leader] / 2)
+            yield Story(seeds[members], ranked, float(gain), centres[leader], coherence[leader] / 2, REACH * max(coherence[leader], typical))
 
 
 def _candidates(nodes: Nodes, counted: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
