@@ -1,4 +1,4 @@
-"""Start the dashboard. Voilà is imported last, so that the browser starts while it loads."""
+"""Start the dashboard. Voilà is imported last, so that the browser and a kernel start while it loads."""
 
 import errno
 import ipaddress
@@ -15,13 +15,11 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from urllib.parse import urlencode, urlsplit
 
+from explorer import kernel
 from explorer.corpus.library import prepare
 from explorer.errors import InputError
 
 USUAL_PORT = 8866
-
-# Optional imports of Jupyter's that take over a second together and serve nothing in a dashboard.
-NEEDLESS_MODULES = ("rfc3987_syntax", "debugpy", "jedi")
 
 
 @dataclass
@@ -81,11 +79,11 @@ def serve(
             threading.Thread(
                 target=webbrowser.open, args=[access.link(access.launch_token)], daemon=True
             ).start()
-        for name in NEEDLESS_MODULES:
-            sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+        spare = kernel.start()
+        kernel.skip_needless_imports()
         from explorer.voila_app import run
 
-        run(listener, access)
+        run(listener, access, spare)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -6,7 +6,7 @@ import os
 import secrets
 import signal
 import socket
-import sys
+import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -16,20 +16,24 @@ import tornado.httpserver
 import tornado.template
 import tornado.web
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+from jupyter_client.provisioning import LocalProvisioner
 from jupyter_server.auth.decorator import allow_unauthenticated
 from jupyter_server.auth.identity import IdentityProvider
+from jupyter_server.services.kernels.kernelmanager import ServerKernelManager
 from traitlets.config import Config
 from voila.app import Voila
 from voila.configuration import VoilaConfiguration
 from voila.static_file_handler import AllowListFileHandler
 from voila.tornado.handler import TornadoVoilaHandler
 
+from explorer import kernel
 from explorer.cache import shipped
-from explorer.server import NEEDLESS_MODULES, Access
+from explorer.server import Access
 
 # Room for the longest word list: a larger message is dropped without a word to either side.
 MESSAGE_BYTES = 64 * 2**20
 ABANDONED_SECONDS = 120
+RESTOCK_SECONDS = 10  # the next spare kernel waits until a page has had the processor
 VISITOR_HEADER = "X-Explorer-Visitor"
 CONTENT_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; frame-ancestors 'self'"
 
@@ -41,20 +45,38 @@ TOKEN_FORM = tornado.template.Template("""<!doctype html><html lang="en"><title>
 <label>Token <input name="token" type="password" autofocus></label> <button>Open</button></form>""")
 
 
+_spares: list[subprocess.Popen[bytes]] = []
+
+
 class OwnKernel(KernelSpecManager):
-    """The interpreter that runs the server, whatever kernels the user has installed."""
+    """Our own kernel, whatever kernels the user has installed."""
 
     def find_kernel_specs(self) -> dict[str, str]:
         return {"python3": ""}
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
-        start = (
-            f"import sys; sys.modules.update(dict.fromkeys({NEEDLESS_MODULES}));"
-            "from ipykernel.kernelapp import launch_new_instance; launch_new_instance()"
-        )
-        options = ["--HistoryManager.enabled=False", "--IPKernelApp.log_level=ERROR"]
-        argv = [sys.executable, "-P", "-c", start, "-f", "{connection_file}", *options]
-        return KernelSpec(argv=argv, display_name="Explorer", language="python")
+        return KernelSpec(argv=["{connection_file}"], display_name="Explorer", language="python")
+
+
+class SpareProvisioner(LocalProvisioner):
+    """Gives a visitor the process that is already waiting. Voilà's own pool starts too late for the first."""
+
+    async def launch_kernel(self, cmd: list[str], **options: Any) -> Any:
+        process: Any = _spares.pop() if _spares and _spares[-1].poll() is None else kernel.start()
+        kernel.assign(process, cmd[0], options["env"])
+        self.process, self.pid = process, process.pid
+        asyncio.get_running_loop().call_later(RESTOCK_SECONDS, _restock)
+        return self.connection_info
+
+
+class SpareKernelManager(ServerKernelManager):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.provisioner = SpareProvisioner(parent=self, kernel_spec=self.kernel_spec)
+
+
+def _restock() -> None:
+    _spares[:] = [spare for spare in _spares if spare.poll() is None] or [kernel.start()]
 
 
 class TokenOnly(IdentityProvider):
@@ -87,8 +109,9 @@ class DashboardHandler(TornadoVoilaHandler):
         await super().get()
 
 
-def run(listener: socket.socket, access: Access) -> None:
+def run(listener: socket.socket, access: Access, spare: subprocess.Popen[bytes]) -> None:
     """Answer on `listener` until the process is interrupted or terminated."""
+    _spares.append(spare)
     logging.getLogger("tornado.general").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory(prefix="explorer-") as scratch:
         # Kernels read no profile of the user's, and what a killed one leaves behind goes with the server.
@@ -110,6 +133,8 @@ async def _answer(listener: socket.socket, access: Access, scratch: str) -> None
     await stop.wait()
     server.stop()
     await voila.kernel_manager.shutdown_all(now=True)
+    for spare in _spares:
+        spare.kill()
 
 
 def _voila(access: Access, scratch: str) -> Voila:
@@ -123,6 +148,7 @@ def _voila(access: Access, scratch: str) -> Voila:
         http_header_envs=[VISITOR_HEADER],
     )
     config.MappingKernelManager.update(cull_idle_timeout=ABANDONED_SECONDS, cull_interval=30, cull_busy=True)
+    config.MappingKernelManager.kernel_manager_class = f"{__name__}.{SpareKernelManager.__name__}"
     config.IdentityProvider.update(
         cookie_options={"samesite": "Lax"}, secure_cookie=access.url.startswith("https:")
     )

@@ -4,6 +4,7 @@ import http.client
 import json
 import re
 import socket
+from contextlib import suppress
 from http.cookies import SimpleCookie
 from urllib.parse import urlsplit
 
@@ -29,16 +30,13 @@ def get(url, path="/", *, method="GET", **headers):
 
 
 def kernels():
-    return {
-        child for child in psutil.Process().children(recursive=True) if "ipykernel" in str(_command(child))
-    }
-
-
-def _command(process):
-    try:
-        return process.cmdline()
-    except psutil.Error:
-        return []
+    """The kernels of our servers that have a visitor. A spare one listens on no port yet."""
+    found = set()
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if "explorer.kernel" in child.cmdline() and child.net_connections():
+                found.add(child)
+    return found
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +48,7 @@ def folder(make_corpus):
 def url(folder, tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     (home / "voila.py").write_text("raise SystemExit('configuration was read from the current folder')")
+    (home / "ipywidgets.py").write_text("raise SystemExit('a module was imported from the current folder')")
     (home / "kernels/python3").mkdir(parents=True)
     (home / "kernels/python3/kernel.json").write_text('{"argv": ["false"], "language": "python"}')
     with pytest.MonkeyPatch.context() as patch:
