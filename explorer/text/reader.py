@@ -48,15 +48,18 @@ def read_windows(language: str, component: Component, windows: Sequence[Sequence
     if model is None:
         return [[""] * len(window) for window in windows]
     from spacy.tokens import Doc
+    from threadpoolctl import threadpool_limits
 
+    def read(docs: list[Doc]) -> list[list[str]]:
+        if component == "tagger":
+            return [[word.pos_ for word in doc] for doc in model.pipe(docs)]
+        return [[f"{w.ent_iob_}-{w.ent_type_}" if w.ent_type else "O" for w in doc] for doc in model.pipe(docs)]
+
+    docs = [Doc(model.vocab, words=list(words)) for words in windows]
     labels: list[list[str]] = []
-    for doc in model.pipe((Doc(model.vocab, words=list(words)) for words in windows), batch_size=_BATCH):
-        if len(labels) % _BATCH == 0:
-            report(
-                "Reading names" if component == "ner" else "Reading word classes", len(labels), len(windows)
-            )
-        if component == "ner":
-            labels.append([f"{word.ent_iob_}-{word.ent_type_}" if word.ent_type else "O" for word in doc])
-        else:
-            labels.append([word.pos_ for word in doc])
+    # The matrices are too small for BLAS to share out, and on a busy machine its threads wait for each other.
+    with threadpool_limits(1, "blas"):
+        for batch in map(read, (docs[at : at + _BATCH] for at in range(0, len(docs), _BATCH))):
+            labels += batch
+            report("Reading names" if component == "ner" else "Reading word classes", len(labels), len(docs))
     return labels

@@ -83,7 +83,7 @@ def stories(nodes: Nodes, profiles: Profiles, counted: np.ndarray, *, merge: boo
             is_free[leader] = False
             if gain == 0:
                 continue
-            likeness = centres @ centres[leader]
+            likeness = np.einsum("ij,j", centres, centres[leader])  # not BLAS, whose threads cost more than this
             touches = (ends == ends[leader, 0]).any(axis=1) | (ends == ends[leader, 1]).any(axis=1)
             fuses = is_free & (likeness >= np.where(touches, alike_if_touching, alike))
             members = np.concatenate([[leader], np.flatnonzero(fuses)])
