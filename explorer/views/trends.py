@@ -210,7 +210,7 @@ class TrendsPage(Page):
                 leader.name,
                 leader.name,
                 value=f"trust {leader.trust:g}" if leader.trust else "",
-                detail=f"was early on {leader.phrases[0]} or near it" if leader.phrases else "",
+                detail=f"trusted on “{leader.phrases[0]}”" if leader.phrases else "",
             )
             for leader in story.leaders
         )

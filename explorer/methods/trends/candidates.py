@@ -19,7 +19,9 @@ def spans(words: np.ndarray, roles: np.ndarray, opens: np.ndarray) -> tuple[np.n
     `words` are the tokens' keys and `opens` marks the first token of each sentence. Spans that end in an
     adjective are no candidates, but are needed as the first part of longer ones.
     """
-    room = LONGEST * np.count_nonzero(roles)
+    room = 0
+    for role in roles:
+        room += LONGEST * (role != OTHER)
     starts, lengths = np.empty(room, np.int64), np.empty(room, np.int64)
     keys, tails = np.empty(room, np.uint64), np.empty(room, np.uint64)
     size = 0

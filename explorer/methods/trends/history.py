@@ -36,7 +36,7 @@ class Standing:
 
     def of(self, chosen: np.ndarray) -> "Standing":
         by_phrase = {name: values for name, values in vars(self).items() if name not in ("totals", "floor")}
-        return replace(self, **{name: values[..., chosen] for name, values in by_phrase.items()})
+        return replace(self, **{name: values.take(chosen, axis=-1) for name, values in by_phrase.items()})
 
 
 class History:

@@ -117,7 +117,9 @@ class Leaders:
         places[domains] = np.arange(len(domains))
         places, size = places[homes], self.tallies.shape[1]
         trust = np.bincount((places[phrases] + 1) * size + authors, amounts, (len(domains) + 1) * size)[size:]
-        cells = np.flatnonzero(trust)
+        # Sorting by two keys is slow, so first drop those who are behind in their domain.
+        enough = np.sort(trust.reshape(-1, size))[:, -min(size, _LEADERS_KEPT)].repeat(size)
+        cells = np.flatnonzero((trust >= enough) & (trust > 0))
         cells = cells[_top_of_each(cells // size, _LEADERS_KEPT, -trust[cells])]
         self.standings.write(cycle, domain=domains[cells // size], author=cells % size, trust=trust[cells])
         inside = np.flatnonzero(places >= 0)

@@ -51,9 +51,10 @@ def surroundings(window: Window, watched: Standing, held: csc_array, pool: Stand
         watched.support[0] > 2 * watched.usual
     )
     company = held @ np.column_stack([watched.is_hot, watched.is_new, surge, np.ones(len(surge)), nearing])
-    cues = words.cues[text.forms]
+    cues = words.cues.take(text.forms)
     cued = np.zeros(len(window.posts), np.uint8)
-    np.bitwise_or.at(cued, text.post_of[cues > 0], cues[cues > 0])
+    found = np.flatnonzero(cues > 0)
+    np.bitwise_or.at(cued, text.post_of[found], cues[found])
     by_post = [
         np.ones(len(window.posts)),
         np.minimum(company[:, 0], 3),
@@ -71,10 +72,13 @@ def surroundings(window: Window, watched: Standing, held: csc_array, pool: Stand
     # How far each phrase would get in a window of the usual size, at its present pace.
     reach = totals.mean() * settings.window / pool.bar
     paces = [(sums[0] + 0.2) / (fresh.sum() + 1) * reach, (fresher + 0.2) / ((fresh**3).sum() + 1) * reach]
-    firsts = text.forms[mentions.starts]
+    firsts = text.forms.take(mentions.starts)
     shapes = [
         window.share(is_so)
-        for is_so in (words.is_capital[firsts] & ~text.opens[mentions.starts], words.is_tag[firsts])
+        for is_so in (
+            words.is_capital.take(firsts) & ~text.opens.take(mentions.starts),
+            words.is_tag.take(firsts),
+        )
     ]
     season = settings.season or 1
     coming = [totals[max(season - ahead, 0) :: season].mean() for ahead in (1, 2)]

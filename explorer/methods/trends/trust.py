@@ -1,9 +1,10 @@
 """Trust in pairs of an author and a phrase: how it is earned, spread, spent on predictions and lost."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from explorer.methods.trends.memory import KEY, Diary, Tally, find, row_cells
 
@@ -34,13 +35,17 @@ class Links:
 
     def belief(self, trust: np.ndarray) -> np.ndarray:
         """The belief in each candidate, given the trust in each pair."""
-        return self.used.T @ trust
+        return self._by_candidate @ trust
+
+    @cached_property
+    def _by_candidate(self) -> csc_array:
+        return self.used.T
 
     def contributions(self, trust: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, ...]:
         """The provenance of the chosen candidates' belief: candidate, pair and trust."""
         is_chosen = np.zeros(len(self.candidates), bool)
         is_chosen[chosen] = True
-        cells = np.flatnonzero(is_chosen[self.used.indices])
+        cells = np.flatnonzero(is_chosen.take(self.used.indices))
         rows = np.searchsorted(self.used.indptr, cells, "right") - 1
         cells, rows = cells[trust[rows] > 0], rows[trust[rows] > 0]
         return self.used.indices[cells], self.pairs[rows], trust[rows]

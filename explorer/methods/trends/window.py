@@ -32,7 +32,10 @@ class Window:
         order = np.argsort(self.mentions.keys[firsts])
         places = np.empty(len(order), np.int32)
         places[order] = np.arange(len(order))
-        self.example, self.phrase_of = firsts[order], places[numbers]  # a mention of each phrase, and back
+        self.example, self.phrase_of = (
+            firsts[order],
+            places.take(numbers),
+        )  # a mention of each phrase, and back
         self.keys = self.mentions.keys[self.example]
         self.support, self.uses, self.authors = self.count(stream.settings.window)
         self._mentioned = np.bincount(self.phrase_of)
@@ -80,7 +83,7 @@ class Window:
     def links(self, candidates: np.ndarray, trusted: np.ndarray, numbers: np.ndarray) -> Links:
         """Tie the newest cycle's candidates to their authors and to the `trusted` phrases beside them."""
         mentions = self.mentions
-        is_new = self.ages[mentions.posts] <= 1
+        is_new = (self.ages <= 1).take(mentions.posts)
         columns, through = self._columns(candidates), self._columns(trusted)
         anchors = np.flatnonzero(is_new & (through >= 0))
         which, authors = self.signers(mentions.posts[anchors])
@@ -91,10 +94,12 @@ class Window:
         kept = np.flatnonzero(is_new & (columns >= 0))
         bounds = np.searchsorted(mentions.posts[kept], np.arange(len(self.posts) + 1))
         posts = mentions.posts[anchors]
-        spans = np.column_stack([mentions.starts, mentions.lengths])
+        anchored, spans = (
+            np.column_stack([mentions.starts[at], mentions.lengths[at]]) for at in (anchors, kept)
+        )
         indices, starts = _beside(
-            np.append(firsts, len(anchors)), spans[anchors], bounds[posts], bounds[posts + 1],
-            spans[kept], columns[kept], len(candidates),
+            np.append(firsts, len(anchors)), anchored, bounds[posts], bounds[posts + 1],
+            spans, columns[kept], len(candidates),
         )  # fmt: skip
         used = csr_array(
             (np.ones(len(indices), np.float32), indices, starts), (len(distinct), len(candidates))
@@ -119,7 +124,7 @@ class Window:
         """By mention, the position of its phrase in `phrases`, or -1."""
         columns = np.full(len(self.keys), -1, np.int32)
         columns[phrases] = np.arange(len(phrases))
-        return columns[self.phrase_of]
+        return columns.take(self.phrase_of)
 
 
 def concepts(
@@ -201,8 +206,11 @@ def _beside(
     size: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each pair, the distinct columns of the spans that share a post with its anchors, and no word."""
-    found, starts = np.empty((ends - firsts).sum(), np.int32), np.zeros(len(pair_starts), np.int32)
-    seen = np.zeros(size, np.int64)
+    room = 0
+    for anchor in range(len(firsts)):
+        room += ends[anchor] - firsts[anchor]
+    found, starts = np.empty(room, np.int32), np.zeros(len(pair_starts), np.int32)
+    seen = np.zeros(size, np.int32)
     total = 0
     for row in range(1, len(pair_starts)):
         for anchor in range(pair_starts[row - 1], pair_starts[row]):

@@ -11,6 +11,7 @@ import numpy as np
 
 from explorer.arrays import best, offsets, ranges
 from explorer.corpus.index import Index
+from explorer.corpus.lexicon import under_word_list
 from explorer.methods.trends.candidates import ADJECTIVE, NOUN, OTHER, TAG_ROLES
 from explorer.methods.trends.memory import KEY, Diary, Tally
 from explorer.text.hashing import hash_texts
@@ -90,11 +91,7 @@ class Words:
         # Links are most of the forms in posts, and need no description.
         kept = ~typed.str.contains("://", literal=True).to_numpy()
         described, fresh = describe(typed.filter(kept), self.language), new[kept]
-        if self.index.words.rules:
-            described = described.with_columns(
-                kind=self.index.form_kinds[fresh],
-                stem=self.index.stems.gather(np.maximum(self.index.form_terms[fresh], 0)),
-            )
+        described = under_word_list(described, self.index.words, self.language)
         typed, lower = described["form"], described["form"].str.to_lowercase()
         self.keys[fresh] = hash_texts(described["stem"])
         self.spellings[fresh] = hash_texts(typed if self.language.capitalises_nouns else lower)
