@@ -12,7 +12,7 @@ from scipy.sparse import triu
 
 from benchmarks import communities_plain as plain
 from benchmarks.harness import Timing, fresh_corpus, main, print_table, timed
-from explorer.corpus.query import parse
+from explorer.corpus.query import parse, patterns
 from explorer.methods.communities import communities, prepare
 from explorer.methods.communities.components import components, nearest_first
 from explorer.methods.communities.correlation import shingles, surroundings
@@ -45,7 +45,12 @@ _runs = count(1)
 
 def uncached(corpus, query, **options) -> Timing:
     """A query's time. Each run's ratio differs by a hair, so that none is read back from the cache."""
-    return timed(lambda: communities(corpus, query, ratio=0.25 - next(_runs) * 1e-12, **options), repeats=2)
+
+    def ask():
+        patterns.cache_clear()
+        return communities(corpus, query, ratio=0.25 - next(_runs) * 1e-12, **options)
+
+    return timed(ask, repeats=2)
 
 
 def overlap(groups) -> float:
@@ -77,10 +82,10 @@ def first_pages(corpus) -> None:
     )
     rows = [
         {"query": query}
-        | {f"gamma {gamma}": uncached(corpus, query, gamma=gamma).seconds for gamma in range(8)}
+        | {f"gamma {gamma}": uncached(corpus, query, gamma=gamma).cpu_seconds for gamma in range(8)}
         for query in ("volume rendering", "visualization")
     ]
-    print_table("Seconds at each hop number", rows)
+    print_table("CPU seconds at each hop number", rows)
 
 
 def paper_scores(graph, found, counts) -> np.ndarray:
@@ -111,16 +116,15 @@ def against_networkx(corpus) -> None:
                 "query": query,
                 "networks": len(ours.value),
                 "same result": bool(same),
-                "networkx s": slow.seconds,
-                "same work s": core.seconds,
-                "times faster": round(slow.seconds / core.seconds),
-                "whole query s": ours.seconds,
-                "whole query, times faster": round(slow.seconds / ours.seconds),
-                "the same by CPU time": round(slow.cpu_seconds / ours.cpu_seconds),
+                "networkx s": slow.cpu_seconds,
+                "same work s": core.cpu_seconds,
+                "times faster": round(slow.cpu_seconds / core.cpu_seconds),
+                "whole query s": ours.cpu_seconds,
+                "whole query, times faster": round(slow.cpu_seconds / ours.cpu_seconds),
                 "first page's shared papers": overlap(c.rows for c in list(ours.value)[:6]),
             }
         )
-    print_table("The paper's rules, beside plain networkx (which is given its matches and word counts)", rows)
+    print_table("The paper's rules, beside plain networkx given its matches and word counts (CPU time)", rows)
 
 
 def shingle_recall(corpus) -> None:

@@ -16,7 +16,7 @@ from explorer.errors import InputError
 from explorer.methods.communities import words
 from explorer.methods.communities.correlation import MEASURES
 from explorer.methods.communities.links import LINKS, link_graph, stated_graph
-from explorer.methods.communities.matching import ENOUGH_WHOLE, find_matches, query_terms
+from explorer.methods.communities.matching import ENOUGH_WHOLE, find_matches, query_terms, query_uses
 from explorer.methods.communities.result import Communities
 from explorer.methods.communities.rules import Groups, explorer_groups, paper_groups
 from explorer.progress import report
@@ -72,7 +72,7 @@ def communities(
     }
     selection = hashlib.sha256(np.packbits(corpus.mask).tobytes()).hexdigest()
     stored = corpus.index.cached(
-        f"communities 7 {selection} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
+        f"communities 8 {selection} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
     )
     return Communities(corpus, parsed, {"query": query, **settings}, stored)
 
@@ -136,7 +136,7 @@ def _find(
     lone = np.setdiff1d(rows[holds.all(axis=1)], groups.matches.indices)
     if len(rows):
         notes += _coverage(groups, len(lone), links, gamma)
-    return _described(corpus, graph, groups, asked, rules) | {
+    return _described(corpus, graph, groups, query, rules) | {
         "lone": lone,
         "about": pl.DataFrame({"links": [links], "note": [" ".join(notes)]}),
     }
@@ -161,10 +161,10 @@ def _coverage(groups: Groups, lone: int, links: str, gamma: int) -> list[str]:
     return notes
 
 
-def _described(corpus: Corpus, graph: csr_array, groups: Groups, asked: np.ndarray, rules: str) -> Values:
+def _described(corpus: Corpus, graph: csr_array, groups: Groups, query: Query, rules: str) -> Values:
     """The ranked communities as arrays that can be stored: their documents, links and words."""
     report("Scoring words")
-    index = corpus.index
+    index, asked = corpus.index, query_terms(corpus.index, query)
     rows = np.unique(groups.nodes.indices)
     graph, nodes, matches = graph[rows][:, rows], groups.nodes[:, rows], groups.matches[:, rows]
     counts = words.word_counts(index, rows, asked)
@@ -175,8 +175,9 @@ def _described(corpus: Corpus, graph: csr_array, groups: Groups, asked: np.ndarr
         # Without links every iScore is 0, and plain counts size the words.
         weights = iscores + (nodes @ counts) * (degrees.sum(axis=1) == 0)[:, None]
     else:
-        weights = words.distinctive(index, matches, nodes, counts)
-        scores = scores * words.focus(index, matches, nodes, rows, asked)
+        uses = query_uses(index, query, rows)
+        weights = words.distinctive(index, matches, nodes, counts, uses)
+        scores = scores * words.focus(matches, nodes, words.text_vectors(index, rows, asked), uses)
         scores = scores * words.novelty(weights, scores)
     order = np.lexsort((-nodes.sum(axis=1), -iscores.sum(axis=1), -scores.round(6)))
     nodes, matches, degrees = nodes[order], matches[order], degrees[order]

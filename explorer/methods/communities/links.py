@@ -11,6 +11,7 @@ from explorer.corpus.corpus import Corpus
 from explorer.corpus.index import Index
 from explorer.corpus.links import citations
 from explorer.errors import InputError
+from explorer.methods.communities.matching import find_forms
 from explorer.methods.communities.reach import incidence
 from explorer.methods.communities.vectors import most_alike, rarity, unit_vectors
 from explorer.text.words import Kind
@@ -124,14 +125,8 @@ def _sharing(named: pl.DataFrame, size: int) -> csr_array:
 
 def _mentions(index: Index, matches: np.ndarray, authors: pl.DataFrame) -> csr_array:
     """Link a post to those that mention the same accounts, and to those accounts' posts nearest in time."""
-    starts = index.sentence_starts[index.document_sentences[matches]]
-    ends = index.sentence_starts[index.document_sentences[matches + 1]]
-    forms = index.tokens[ranges(starts, ends)]
-    is_handle = index.form_kinds[forms] == Kind.HANDLE
-    posts = np.repeat(np.arange(len(matches)), ends - starts)[is_handle]
-    mentions = pl.DataFrame({"match": posts, "name": index.forms.gather(forms[is_handle])}).with_columns(
-        _plain_name()
-    )
+    posts, handles = find_forms(index, matches, index.form_kinds == Kind.HANDLE)
+    mentions = pl.DataFrame({"match": posts, "name": index.forms.gather(handles)}).with_columns(_plain_name())
 
     def dated(named: pl.DataFrame) -> pl.DataFrame:
         days = index.days[matches[named["match"].to_numpy()]].astype(np.int64)

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.arrays import ranges
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.index import Index
 from explorer.corpus.query import Query, patterns
 from explorer.errors import InputError
+from explorer.text.words import Kind
 
 MOST_KEYWORDS = 5  # that different documents may share out: covering them takes time exponential in this
 ENOUGH_WHOLE = 4  # with fewer documents that match the whole query, those that match a part of it count too
@@ -28,7 +30,7 @@ def find_matches(corpus: Corpus, query: Query, *, partial: bool) -> Matches:
     """
     parts = query.parts if query.operator == "AND" else (query,)
     keywords = sorted({part for part in parts if part.operator != "NOT"}, key=lambda part: part.reading)
-    if not keywords:
+    if not keywords or not query.words:
         raise InputError("The query only leaves documents out. Add a word to search for.")
     if partial and len(keywords) > MOST_KEYWORDS:
         raise InputError(f"The paper's rules take {MOST_KEYWORDS} keywords at most. Put phrases in quotes.")
@@ -46,8 +48,23 @@ def find_matches(corpus: Corpus, query: Query, *, partial: bool) -> Matches:
 
 def query_terms(index: Index, query: Query) -> np.ndarray:
     """For each term, whether it is a word of the query, in any form that the query matches."""
-    asked = np.zeros(len(index.terms) + 1, bool)  # the last place takes the -1 of forms without a term
-    for word in query.words:
-        for places, _, _ in patterns(index, word):
-            asked[index.form_terms[places != 0]] = True
-    return asked[:-1]
+    terms = index.form_terms[_query_forms(index, query)]
+    return np.bincount(terms[terms >= 0], minlength=len(index.terms)) > 0
+
+
+def query_uses(index: Index, query: Query, rows: np.ndarray) -> np.ndarray:
+    """How often each of these documents uses a word of the query."""
+    wanted = _query_forms(index, query) & (index.form_kinds != Kind.STOP)
+    return np.bincount(find_forms(index, rows, wanted)[0], minlength=len(rows))
+
+
+def find_forms(index: Index, rows: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each use of a `wanted` form in these documents: the position in `rows`, and the form."""
+    starts, ends = (index.sentence_starts[index.document_sentences[rows + step]] for step in (0, 1))
+    forms = index.tokens[ranges(starts, ends)]
+    found = np.flatnonzero(wanted[forms])
+    return np.searchsorted(np.cumsum(ends - starts), found, side="right"), forms[found]
+
+
+def _query_forms(index: Index, query: Query) -> np.ndarray:
+    return np.any([places for word in query.words for places, _, _ in patterns(index, word)], axis=0)

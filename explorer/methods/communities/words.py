@@ -90,19 +90,16 @@ def network_scores(nodes: csr_array, counts: csr_array, iscores: csr_array) -> n
     return iscores @ np.log(max(nodes.shape[0], 1) / np.maximum(spread, 1))
 
 
-def focus(
-    index: Index, matches: csr_array, nodes: csr_array, rows: np.ndarray, asked: np.ndarray
-) -> np.ndarray:
+def focus(matches: csr_array, nodes: csr_array, vectors: csr_array, uses: np.ndarray) -> np.ndarray:
     """How much each community's matches resemble each other, dwell on the query and do without connectors.
 
     The best community has 1.
     """
-    counts, sizes = index.term_counts[rows], matches.sum(axis=1)
-    vectors = text_vectors(index, rows, asked)
+    sizes = matches.sum(axis=1)
     # The mean cosine over pairs follows from the length of the vectors' sum.
     products = (matches @ vectors).power(2).sum(axis=1) - matches @ vectors.power(2).sum(axis=1)
     cohesion = (np.maximum(products, 0) + LEAST_LIKENESS) / (sizes + DOUBT) ** 2
-    dwelling = matches @ _present(np.maximum(counts @ asked.astype(np.float32), 1)) / sizes
+    dwelling = matches @ _present(np.maximum(uses, 1)) / sizes
     both = cohesion * dwelling**2 * sizes / nodes.sum(axis=1)
     return both / both.max(initial=1e-12)
 
@@ -117,18 +114,22 @@ def novelty(weights: csr_array, scores: np.ndarray) -> np.ndarray:
     return new
 
 
-def distinctive(index: Index, matches: csr_array, nodes: csr_array, counts: csr_array) -> csr_array:
+def distinctive(
+    index: Index, matches: csr_array, nodes: csr_array, counts: csr_array, uses: np.ndarray
+) -> csr_array:
     """Communities by words: how much more a word is used here than in the others and in the corpus."""
     known = vocabulary(index)
     present = csr_array((_present(counts.data), counts.indices, counts.indptr), shape=counts.shape)
-    say = CONNECTOR_SAY * nodes + (1 - CONNECTOR_SAY) * matches
+    voices = CONNECTOR_SAY * nodes + (1 - CONNECTOR_SAY) * matches
+    # A document that dwells on the query says more than one that mentions it in passing.
+    say = csr_array(voices * (_present(np.maximum(uses, 1)) / _present(np.ones(1))))
     used, sizes = (say @ present).tocoo(), say.sum(axis=1)
     community, word = used.coords
     here = used.data / sizes[community]
     elsewhere = (used.sum(axis=0)[word] - used.data) / np.maximum(sizes.sum() - sizes[community], 1)
     expected = (elsewhere + known["presence"][word]) / 2 + 1 / index.size
     # One document's pet word says nothing about a group.
-    holders = entries(say @ counts.sign(), community, word)
+    holders = entries(voices @ counts.sign(), community, word)
     shared = np.maximum(1 - 1 / holders, 0.1) ** 1.5
     weights = here * shared * np.maximum(np.log(here / expected), 0.1) ** 1.5 * known["naming"][word]
     return _without_echoes(index, csr_array((weights, (community, word)), shape=used.shape))
