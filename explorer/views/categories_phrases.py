@@ -59,11 +59,12 @@ def _column(result: Categories, place: int, name: str) -> Markup:
 
 
 class Clouds(widgets.Box):
-    """Phrases sized by relevance. A cloud is made when it is first needed, and then kept."""
+    """Phrases sized by relevance. Clouds past the sixth are made when first needed, and then kept."""
 
     def __init__(self, on_name: OnName, on_phrase: OnPhrase) -> None:
         super().__init__(_dom_classes=("ex-category-clouds", "ex-grow"))
         self._on_name, self._on_phrase = on_name, on_phrase
+        self.children = [self._new() for _ in range(6)]
 
     def show(self, result: Categories) -> None:
         count = len(result.names)

@@ -10,11 +10,11 @@ from explorer.corpus.evidence import Evidence
 from explorer.corpus.periods import PERIODS, fitting_unit, periods
 from explorer.errors import InputError
 from explorer.methods.categories import Categories
+from explorer.methods.evolution import THIN
 from explorer.views import chart, palette
 from explorer.views.part import Choice, Html, reveal
 
 MOST_SOURCES = 24
-FEW_DOCUMENTS = 10  # below it a share is drawn pale
 
 
 class Shares(widgets.Box):
@@ -36,7 +36,7 @@ class Shares(widgets.Box):
             return self._hint.write(str(error))
         counts = result.counts(self._groups, len(self._labels))
         totals = counts.sum(axis=0)
-        is_pale = (partial | (totals < FEW_DOCUMENTS)) & (totals > 0)
+        is_pale = (partial | (totals < THIN)) & (totals > 0)
         labels = [chart.plain(label) for label in self._labels]
         names = [*map(chart.plain, result.names), "Unassigned"]
         colours = [*map(palette.colour, range(len(result.names))), palette.LINE]
@@ -65,7 +65,7 @@ class Shares(widgets.Box):
         }
         reveal(self.chart)
         self.chart.show(chart.figure(*traces, barmode="stack", legend={"traceorder": "normal"}, **axes))
-        few = f"fewer than {FEW_DOCUMENTS} documents"
+        few = f"fewer than {THIN} documents"
         pale = f"Pale bars have {few}{'' if by_source else ' or cover only a part of their period'}."
         return self._hint.write(f"{hint} {pale if is_pale.any() else ''}")
 

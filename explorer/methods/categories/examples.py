@@ -11,6 +11,7 @@ from explorer.methods.categories.sections import AXES, settle
 from explorer.methods.categories.space import centred, learnt_space
 
 CLUSTERS = 12
+MOST_ALIKE = 0.4  # cosine of two names
 
 
 def example_names(corpus: Corpus, *, count: int = 4) -> list[str]:
@@ -24,6 +25,9 @@ def example_names(corpus: Corpus, *, count: int = 4) -> list[str]:
     support = word_support(
         Corpus(corpus.index).only(space.rows, "sample"), space, clusters, np.ones(len(clusters)), len(centres)
     )
-    leaders = support.argmax(axis=1)[best(support.max(axis=1), count)]
-    places = list(dict.fromkeys(leaders.tolist())) or [space.frequencies.argmax()]
-    return phrases(corpus.index).labels.gather(space.units[places]).to_list()
+    places: list[int] = []
+    for leader in support.argmax(axis=1)[best(support.max(axis=1), CLUSTERS)]:
+        if (space.directions[places] @ space.directions[leader] < MOST_ALIKE).all():
+            places.append(leader)
+    units = space.units[places[:count] or [space.frequencies.argmax()]]
+    return phrases(corpus.index).labels.gather(units).to_list()

@@ -16,7 +16,7 @@ from explorer.corpus.phrases import Phrases, phrases
 from explorer.methods.categories.assigning import Assignment
 from explorer.methods.categories.kernel import read_documents
 from explorer.methods.categories.seeds import Seeds
-from explorer.methods.categories.space import MOST_DOCUMENTS, Space, unit_length
+from explorer.methods.categories.space import MOST_DOCUMENTS, SMALL_CORPUS, Space, unit_length
 from explorer.progress import report
 
 ROUNDS = 10
@@ -27,9 +27,11 @@ REPULSION = 0.5  # of rejected phrases
 FEWEST_DOCUMENTS = 5
 ENOUGH_DAYS = 6  # a word seen on fewer belongs to one event more than to a category
 ENOUGH_SOURCES = 3  # and one seen in fewer may be an outlet's habit
+LEAST_PURITY = 0.2  # of a word's uses that lie in the category, beyond chance
 PHRASE_BONUS = 1.1
 PROPER_BONUS = 2.0  # a proper name calls for proper names
 VARIETY = 0.3
+LEAST_RELEVANCE = 0.04  # of the best phrase's
 KEPT = 200  # phrases for each category, for a kappa range to choose from
 
 
@@ -78,7 +80,7 @@ def word_support(
     corpus: Corpus, space: Space, categories: np.ndarray, scores: np.ndarray, count: int
 ) -> np.ndarray:
     """Categories by words: high where a category's documents use a word often and widely, and no others do."""
-    rows = corpus.distinct_rows
+    rows = corpus.distinct_rows if len(corpus.distinct_rows) >= SMALL_CORPUS else corpus.rows
     rows = rows[np.argsort(space.text_keys[rows], kind="stable")[:MOST_DOCUMENTS]]
     uses = phrases(corpus.index).counts[rows][:, space.units].astype(np.float32).log1p()
     overall = uses.sum(axis=0)
@@ -88,7 +90,8 @@ def word_support(
         own = uses[members]
         mass, documents = scores[rows[members]] @ own, np.bincount(own.indices, minlength=own.shape[1])
         expected = min(mass.sum() / (overall.sum() + 1), 0.5)
-        purity = np.maximum(mass - expected * overall, 0) / (1 - expected) / (overall + 1)
+        excess = (mass - expected * overall) / (1 - expected)
+        purity = np.where(excess >= LEAST_PURITY * overall, excess, 0) / (overall + 1)
         lasting = _breadth(own, corpus.index.days[rows[members]], ENOUGH_DAYS)
         shared = _breadth(own, corpus.index.source_ids[rows[members]], ENOUGH_SOURCES)
         is_frequent = documents >= np.clip(len(members) // 10, 1, FEWEST_DOCUMENTS)
@@ -153,13 +156,13 @@ def _refine(
 
 def _varied(scores: np.ndarray, words: np.ndarray, centre: np.ndarray) -> np.ndarray:
     """The best words, each marked down for repeating an earlier one, so that no one story fills the list."""
-    places = best(scores, 2 * KEPT)
+    places = best(scores * (scores >= LEAST_RELEVANCE * scores.max()), 2 * KEPT)
     beside = unit_length(words[places] - np.outer(words[places] @ centre, centre))
-    repeats = np.maximum(beside @ beside.T, 0) ** 2
+    repeats = np.maximum(beside @ beside.T, 0)
     left, order = np.log(scores[places]), []
     for _ in places:
         order.append(left.argmax())
-        left += np.log(1 - VARIETY * repeats[order[-1]])
+        left += np.log(1 - VARIETY * repeats[order[-1]] ** 2)
         left[order[-1]] = -np.inf
     return places[order]
 

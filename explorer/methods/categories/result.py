@@ -9,6 +9,7 @@ import numpy as np
 from explorer.arrays import best
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence
+from explorer.corpus.periods import periods
 from explorer.corpus.query import holding
 from explorer.errors import InputError
 from explorer.methods.categories.assigning import UNASSIGNED, Assignment
@@ -18,6 +19,7 @@ from explorer.methods.result import Result
 
 if TYPE_CHECKING:
     import networkx as nx
+    import pandas as pd
 
 MAPPED_PHRASES = 48
 MARKED_PHRASES = 20
@@ -86,7 +88,7 @@ class Categories(Result):
     def evidence(self, name: str | None, *, among: np.ndarray | None = None, label: str = "") -> Evidence:
         """A category's documents, or those of them in the mask `among`, which `label` describes."""
         rows = self.rows(name) if among is None else self.rows(name)[among[self.rows(name)]]
-        label = ", ".join(filter(None, ["Unassigned" if name is None else f"Category {name}", label]))
+        label = " · ".join(filter(None, ["Unassigned" if name is None else f"Category {name}", label]))
         if name is None:
             return Evidence(label, rows)
         topic = self._topic(name)
@@ -108,6 +110,26 @@ class Categories(Result):
         rows, kinds = self.corpus.rows[groups[self.corpus.rows] >= 0], len(self.topics) + 1
         cells = self.assignment.categories[rows].astype(np.int64) % kinds * size + groups[rows]
         return np.bincount(cells, minlength=kinds * size).reshape(kinds, size)
+
+    def shares(self, *, by: str = "month") -> "pd.DataFrame":
+        """Each category's documents, and its share, by "source" or by "day", "week", "month" or "year"."""
+        import pandas as pd
+
+        if by == "source":
+            groups, labels = self.corpus.index.source_ids, self.corpus.index.sources
+        else:
+            cut = periods(self.corpus, by)
+            groups, labels = cut.of_rows, cut.labels
+        counts, names = self.counts(groups, len(labels)), [*self.names, None]
+        table = pd.DataFrame(
+            {
+                "category": np.repeat(np.array(names, object), len(labels)),
+                by: labels * len(names),
+                "documents": counts.ravel(),
+                "total": np.tile(counts.sum(axis=0), len(names)),
+            }
+        )
+        return table.assign(share=table["documents"] / table["total"])
 
     def records(self) -> list[dict[str, Any]]:
         return [

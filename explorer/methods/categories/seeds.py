@@ -17,6 +17,7 @@ from explorer.methods.categories.space import Space
 SHORTEST_STEM = 4  # letters of a name before longer words that begin with it count too
 APART = 0.5  # of a mention, for the words of "media bias" standing apart in a document
 LONGEST_ENDING = 3  # letters that a relative may replace
+TRUSTED_VECTOR = 3  # documents
 RELATIVE_COSINE = 0.5
 COMPOUND_COSINE = 0.3  # the cosine that tells "Klimaschutz" for "Klima" from "portrait" for "port"
 
@@ -70,9 +71,9 @@ def absence(index: Index, text: str) -> str:
     table = pl.DataFrame({"label": labels, "uses": np.bincount(phrases(index).stream, minlength=len(labels))})
     table = table.filter(pl.col("uses") > 0).sort("uses", "label", descending=[True, False]).head(50_000)
     spelled = {label.lower(): label for label in table["label"].reverse()}
-    longer = table.filter(pl.col("label").str.to_lowercase().str.contains(rf"\b{pl.escape_regex(typed)}"))
-    parts = [word for word in typed.split() if word in spelled]
-    near = [spelled[word] for word in [*difflib.get_close_matches(typed, spelled, 4, 0.7), *parts]]
+    beginnings = "|".join(pl.escape_regex(word) for word in typed.split() if index.term_ids(word)) or "$^"
+    longer = table.filter(pl.col("label").str.to_lowercase().str.contains(rf"\b({beginnings})"))
+    near = [spelled[word] for word in difflib.get_close_matches(typed, spelled, 4, 0.7)]
     offers = list(dict.fromkeys([*longer["label"].head(3), *near]))
     return f"No document mentions {text!r}." + (f" Did you mean: {', '.join(offers)}?" if offers else "")
 
@@ -128,9 +129,10 @@ def _relatives(space: Space, own: Found, taken: set[int]) -> Found:
         root = seed[: max(SHORTEST_STEM, len(seed) - LONGEST_ENDING)]
         alike = spelled.str.contains(rf"^{pl.escape_regex(root)}\pL*$").arg_true().to_numpy()
         is_compound = spelled.gather(alike).str.contains(rf"^{pl.escape_regex(seed)}\pL{{4}}").to_numpy()
-        kept = set(alike[is_compound].tolist())  # those too rare to have a vector are taken on trust
+        kept = set(alike[is_compound].tolist())  # those too rare to judge by their vector are taken on trust
         if len(vectors := space.directions[space.places([text.find(seed)])]):
             places = space.places(alike)
+            places = places[space.frequencies[places] >= TRUSTED_VECTOR]
             for unit, cosine in zip(
                 space.units[places].tolist(), space.directions[places] @ vectors[0], strict=True
             ):
