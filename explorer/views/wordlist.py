@@ -65,9 +65,10 @@ class WordListPanel(widgets.Box):
         self._draw()
 
     def pick(self, label: str) -> None:
-        """Offer what was last clicked as the word to edit."""
-        self._typed["word"] = label
-        self._draw_edits()
+        """Offer what was last clicked as the word to edit, unless it is something else, such as a topic."""
+        if self._is_known(label):
+            self._typed["word"] = label
+            self._draw_edits()
 
     def undo(self) -> None:
         if self._earlier:
@@ -75,12 +76,14 @@ class WordListPanel(widgets.Box):
             self._earlier.pop()
             self._draw()
 
+    def _is_known(self, word: str) -> bool:
+        index = self._corpus.index
+        return any(word == rule.target for rule in index.words.of("same")) or len(holding(index, word)) > 0
+
     def _word(self) -> str:
         if not (word := self._typed["word"].strip()):
             raise InputError("Click a word or name in a picture first, or type one.")
-        index = self._corpus.index
-        renamed = {rule.target for rule in index.words.of("same")}
-        if word not in renamed and not len(holding(index, word)):
+        if not self._is_known(word):
             raise InputError(f'No document has "{word}". Give one word or name, as a picture shows it.')
         return word
 
