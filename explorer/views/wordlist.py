@@ -53,7 +53,7 @@ class WordListPanel(widgets.Box):
             "apply": lambda: self._edit(lambda _: WordList.parse(self._typed["text"])),
             "undo": self.undo,
         }
-        self.edits = Html(actions=actions, classes="ex-edits")
+        self.edits = Html(actions=actions, classes="ex-word-edits")
         self.message, self.rules = Html(), Html(actions=actions)
         super().__init__([self.edits, self.message, self.rules], _dom_classes=("ex-column", "ex-wordlist"))
 
