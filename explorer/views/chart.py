@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 AXIS = {
     "automargin": True,
     "fixedrange": True,
+    "ticklabelstandoff": 4,
     "gridcolor": "#edf1f4",
     "linecolor": palette.LINE,
     "zerolinecolor": palette.LINE,

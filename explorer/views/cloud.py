@@ -16,7 +16,7 @@ from explorer.views.part import Html
 
 MOST_WORDS, LONGEST_WORD = 60, 40
 SMALLEST, LARGEST = 11, 34
-FILL = 0.6  # The share of the picture that the words' boxes should cover.
+FILL = 0.58  # The share of the picture that the words' boxes should cover.
 FONT = "'DejaVu Sans', Verdana, sans-serif"  # The layout's font, and one of the same widths.
 WORD = Markup(
     '<text x="{0.x}" y="{0.y}" font-size="{0.size}" fill="{0.colour}" textLength="{0.width}" '
@@ -109,7 +109,7 @@ def lay_out(
         font_path=str(font(100).path),
         width=width,
         height=height,
-        margin=4,
+        margin=6,
         prefer_horizontal=1,
         relative_scaling=1,
         min_font_size=SMALLEST - 1,

@@ -96,7 +96,7 @@ class Dashboard:
         def work() -> Corpus:
             try:
                 corpus = self.library.open(key)
-                self._warm_up()
+                self._warm_up(corpus)
                 return corpus
             finally:
                 if self._served:  # What is sent while a Voilà page is still loading can be lost.
@@ -132,12 +132,16 @@ class Dashboard:
         self._show_upload(False)
         self._update_tool()
 
-    def _warm_up(self) -> None:
-        """Import what the first picture needs, while the browser is busy with its own scripts."""
-        with suppress(ImportError):  # Opening the tab reports it.
-            page_class(self.tab)
+    def _warm_up(self, corpus: Corpus) -> None:
+        """Load what the first picture needs, while the browser is busy with its own scripts."""
+        from explorer.corpus.evidence import Evidence, passages
+
         for module in ("explorer.views.documents", "explorer.views.selection", "ipycytoscape", "wordcloud"):
             importlib.import_module(module)
+        with suppress(InputError):  # The tab will say it.
+            page_class(self.tab).warm_up(corpus)
+        for first in corpus.rows[:1]:
+            passages(corpus.index, first, Evidence("", corpus.rows))
 
     def _opened(self, corpus: Corpus, state: Mapping[str, Any] | None) -> None:
         demo = self.library.demo(self._key)

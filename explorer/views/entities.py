@@ -29,6 +29,7 @@ TYPES = {
     "concept": palette.BLUE,
     "term": palette.GREY,
 }
+ROLES = {"seed": palette.MUTED, "external": palette.GREY, "term": "#c3ccd5"}
 NODES = {"Names, if there are enough": "auto", "Names": "names", "Key words": "words"}
 RULES = {"Explorer's": "explorer", "The paper's": "paper", "The slides' weight alone": "slides"}
 
@@ -88,7 +89,7 @@ def outline(topic: Topic, names: int) -> Topic:
     links: list[Link] = []
     for link in topic.links:
         ends = {link.one, link.other}
-        if link.role == "seed" and len(kept | ends) <= names:
+        if link.role == "seed" and len(kept | ends) <= names and (not kept or kept & ends):
             kept |= ends
             links.append(link)
     outside = [link for link in topic.links if link.role == "external" and link.one in kept]
@@ -106,7 +107,7 @@ def dressed(graph: nx.Graph) -> nx.Graph:
         about["tip"] = f"{graph.nodes[first]['label']} + {graph.nodes[second]['label']}"
         # Seeds and other edges are weighed on different scales, so only the seeds' weights are drawn.
         about["weight"] = about["weight"] if about["role"] == "seed" else 0
-        about.setdefault("colour", palette.MUTED if about["role"] == "seed" else "#c3ccd5")
+        about.setdefault("colour", ROLES[about["role"]])
         about["dashed"] = about["role"] == "external"
     return graph
 

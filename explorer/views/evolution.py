@@ -113,7 +113,7 @@ class EvolutionPage(Page):
             self._series = {SELECTION: Series(search, search.topics.topics[0]), **self._series}
             among = f"among {counted(len(search.corpus))}"
             items.insert(
-                0, Item(SELECTION, "The selection", f"{len(counts.corpus):,}", among, colour=palette.INK)
+                0, Item(SELECTION, "The selection", f"{len(counts.corpus):,}", among, colour=palette.MUTED)
             )
         number = self.chosen.value if self.chosen.value in self._series else next(iter(self._series), None)
         self.list.show(items, chosen=number)

@@ -88,7 +88,7 @@ class Charts:
             counts, behind = table(everything)
             self.lower.show(f"All topics, by {_unit(focus)}", counts.heatmap(), behind)
         counts, behind = table([focus])
-        colour = entities.topic_colour(focus.topic.id) if focus.topic.id else palette.INK
+        colour = entities.topic_colour(focus.topic.id) if focus.topic.id else palette.MUTED
         self.upper.show(f"{focus.topic.label}, by {_unit(focus)}", counts.bars(colour), behind)
 
     def sources_over_time(self, focus: Series) -> None:

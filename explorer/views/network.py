@@ -54,13 +54,13 @@ STYLE = {
     },
     "node.faded": {"background-opacity": 0.35, "color": "#7d8996"},
     "edge.faded": {"opacity": 0.3},
-    "node.pointed": {
+    "node.pointed, node.chosen": {
         "border-color": palette.INK,
         "background-opacity": 1,
         "color": palette.INK,
         "z-index": 9,
     },
-    "edge.pointed": {"line-color": palette.INK, "opacity": 1},
+    "edge.pointed, edge.chosen": {"line-color": palette.INK, "opacity": 1},
 }
 
 

@@ -71,6 +71,10 @@ class Page:
         self._quietly(self.start)
         session.on_selection.append(self._selection_changed)
 
+    @staticmethod
+    def warm_up(corpus: Corpus) -> None:
+        """Load what the first picture will need. Runs on another thread, while the browser loads the page."""
+
     def build(self) -> None:
         """Make the controls and the parts, once, and end with `arrange`."""
         raise NotImplementedError

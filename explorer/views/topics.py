@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets as widgets
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 NAMES_IN_VIEW, EXPANSION = 52, 5
 UNCOVERED = 0  # The list's key for the documents that are in no topic.
-BETWEEN_NAMES = re.compile(r"\s*[+,;]\s*|\s+(?:and|&)\s+")
+BETWEEN_NAMES = re.compile(r"[,;]| and | & ")
 HINT = "Click a node or an edge for its documents. Double-click a name to expand it."
 BACK = Markup('<button class="ex-button" data-key="back">‹ Back to the topics</button>')
 NAME = Markup(
@@ -36,16 +37,31 @@ NAME = Markup(
 
 def around(corpus: Corpus, text: str, top: int) -> Neighbours:
     """The neighbours of a typed name or pair. A name may itself hold "and" or a comma."""
-    try:
-        return neighbours(corpus, text, top=top)
-    except InputError:
-        names = [name for name in BETWEEN_NAMES.split(text) if name]
-        if len(names) > 2:
-            raise InputError("Type one name, or two with + between them.") from None
-        return neighbours(corpus, *names, top=top)
+    if "+" not in text:
+        with suppress(InputError):
+            return neighbours(corpus, text, top=top)
+    names = [name.strip() for name in (text.split("+") if "+" in text else BETWEEN_NAMES.split(text))]
+    if len(names := list(filter(None, names))) not in (1, 2):
+        raise InputError("Type one name, or two with + between them.")
+    return neighbours(corpus, *names, top=top)
+
+
+def _levels(scores: dict[Node, float]) -> dict[Node, float]:
+    """Cloud weights that use the whole range of sizes, whatever the scores' own scale."""
+    least, most = min(scores.values(), default=0), max(scores.values(), default=0)
+    return {
+        node: (0.1 + ((score - least) / (most - least) if most > least else 1)) ** 2
+        for node, score in scores.items()
+    }
 
 
 class TopicsPage(Page):
+    @staticmethod
+    def warm_up(corpus: Corpus) -> None:
+        found = topics(corpus, top=1, terms=1)
+        for topic in found.topics:
+            found.evidence(topic, *topic.terms, *topic.entities)
+
     def build(self) -> None:
         top = widgets.IntSlider(10, min=1, max=entities.MOST_TOPICS, description="Number of topics")
         near = widgets.Text(description="Neighbours of", placeholder="A name, or name + name")
@@ -84,7 +100,11 @@ class TopicsPage(Page):
         self.near.value = ""
 
     def compute(self, corpus: Corpus, *, near: str, **options: Any) -> Topics | Neighbours:
-        return around(corpus, near.strip(), options["terms"]) if near.strip() else topics(corpus, **options)
+        return (
+            around(corpus, near.strip(), max(options["terms"], 1))
+            if near.strip()
+            else topics(corpus, **options)
+        )
 
     def settings_of(self, result: Topics | Neighbours) -> dict[str, Any]:
         if isinstance(result, Neighbours):
@@ -160,15 +180,10 @@ class TopicsPage(Page):
     def _draw_words(self, topic: Topic, colour: str) -> None:
         centre = self.result.centre if isinstance(self.result, Neighbours) else ()
         names = {node: score for node, score in topic.entities.items() if node not in centre}
-        # Names and terms are scored on different scales, so each is sized against the best of its kind.
-        shares = {
-            node: score / (max(kind.values()) or 1)
-            for kind in (topic.terms, names)
-            for node, score in kind.items()
-        }
-        self._words = {node.label: node for node in shares}
+        weights = _levels(topic.terms) | _levels(names)
+        self._words = {node.label: node for node in weights}
         self.cloud.show(
-            {label: max(shares[node], 0.05) for label, node in self._words.items()},
+            {label: weights[node] for label, node in self._words.items()},
             colour={label: colour if node in names else "#45525f" for label, node in self._words.items()},
             tips={
                 label: f"{label}: {counted(len(self._evidence(node)))}" for label, node in self._words.items()

@@ -14,7 +14,7 @@ from explorer.server import running
 from explorer.views.state import to_address
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-PATIENCE = 120_000  # milliseconds; only a failure waits this long
+PATIENCE = 90_000  # milliseconds; only a failure waits this long
 expect.set_options(timeout=PATIENCE / 4)
 
 
@@ -85,6 +85,10 @@ class Screen:
         return self._cytoscape(
             network, "cy.nodes().map((n) => ({...n.data(), box: n.renderedBoundingBox()}))"
         )
+
+    def expect_nodes(self, count, network=0):
+        canvas = self.find(".custom-widget").nth(network).element_handle()
+        self.page.wait_for_function(f"(canvas) => canvas._cyreg.cy.nodes().length === {count}", arg=canvas)
 
     def click_node(self, label, network=0, *, double=False):
         place = "cy.nodes().filter((node) => node.data('label') === wanted)[0]?.renderedPosition()"

@@ -22,6 +22,7 @@ function render({ model, el }) {
     fit();
   }
   function highlight() {
+    if (model.get("lit").length) cy.$(".chosen").removeClass("chosen");
     const lit = new Set(model.get("lit"));
     cy.batch(() => cy.elements().forEach((one) => one.toggleClass("faded", lit.size > 0 && !lit.has(one.id()))));
   }
@@ -49,6 +50,8 @@ function render({ model, el }) {
     Object.assign(canvas, { tabIndex: 0, role: "application", onkeydown: onKey });
     canvas.ariaLabel = "Network. Arrow keys move, Enter opens the documents, + expands a node.";
     canvas.onpointerenter = () => cy.resize(); // The canvas may have moved without changing size.
+    canvas.onpointerleave = canvas.onblur = () => point(null);
+    cy.on("tap", "*", (event) => (cy.$(".chosen").removeClass("chosen"), event.target.addClass("chosen")));
     cy.on("mouseover", "*", (event) => point(event.target));
     cy.on("mouseout", "*", () => point(null));
     cy.on("dbltap", (event) => {
