@@ -37,7 +37,7 @@ def test_every_count_on_the_topics_tab_is_the_length_of_its_list(corpus, near):
     for ranking in (page.ranked, page.list):
         assert ranking.items
         for item in list(ranking.items):
-            ranking._on_click(item.key)
+            ranking.on_click(item.key)
             assert len(page.session.evidence) == int(item.value) > 0
     for word in page.cloud.words:
         page.cloud.receive({"key": f"word:{word.word}"})

@@ -74,7 +74,7 @@ class Chart(Part):
     ) -> None:
         super().__init__("ex-chart" if height else "ex-chart ex-grow")
         self.layout.height = f"{height}px" if height else None
-        self.title, self._on_click = title, on_click
+        self.title, self.on_click = title, on_click
         self.figure: Figure | None = None
 
     def show(self, shown: Figure) -> None:
@@ -84,8 +84,8 @@ class Chart(Part):
     def receive(self, message: dict[str, Any]) -> None:
         if message.get("library"):
             self.send({"library": True}, [(files("plotly") / "package_data" / "plotly.min.js").read_bytes()])
-        elif self._on_click and message["drawing"] == self.drawing["number"]:
+        elif self.on_click and message["drawing"] == self.drawing["number"]:
             point = message["point"]
-            self._on_click(
+            self.on_click(
                 int(message["trace"]), tuple(map(int, point)) if isinstance(point, list) else int(point)
             )

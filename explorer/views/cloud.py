@@ -149,7 +149,7 @@ class Cloud(Html):
     ) -> None:
         actions = {"word": self._pick} | ({"cloud": on_cloud} if on_cloud else {})
         super().__init__(actions=actions, classes="ex-cloud ex-grow")
-        self.size, self.title, self._on_word = size, "", on_word
+        self.size, self.title, self.on_word = size, "", on_word
         self.words: list[PlacedWord] = []
 
     def show(
@@ -180,4 +180,4 @@ class Cloud(Html):
 
     def _pick(self, word: str) -> None:
         if any(placed.word == word for placed in self.words):
-            self._on_word(word)
+            self.on_word(word)

@@ -17,6 +17,7 @@ from explorer.views.part import Actions, Html, counted
 from explorer.views.session import Session
 
 PAGE_SIZE, KEYWORDS = 10, 5
+SHORT_TEXT = 300  # characters, up to which a text is always shown whole
 WEB_LINK = re.compile(r"https?://\S+", re.IGNORECASE)
 HEAD = Markup(
     '<header><h2 title="{label}">{label}</h2><div><span class="ex-count" role="status">{count}</span>'
@@ -154,7 +155,7 @@ class Documents(Html):
     def _text(self, row: int) -> Markup:
         index, whole = self.session.corpus.index, row in self._unfolded
         document = index.table.row(row, named=True)
-        found = passages(index, row, self.evidence, whole=whole)
+        found = passages(index, row, self.evidence, whole=whole or len(document["text"]) <= SHORT_TEXT)
         title = document["title"] and marked(marked_title(index, row, self.evidence))
         authors = document["authors"]
         facts = [
@@ -164,7 +165,7 @@ class Documents(Html):
         ]
         return Markup('{}<div class="ex-facts">{}</div>{}{}').format(
             Markup("<h4 dir=auto>{}</h4>").format(title) if title else "",
-            " · ".join(filter(None, facts)),
+            " · ".join(dict.fromkeys(filter(None, facts))),
             Markup().join(Markup("<p dir=auto>{}</p>").format(marked(passage)) for passage in found),
             self._columns(document) if whole else "",
         )
@@ -178,7 +179,8 @@ class Documents(Html):
         )
 
     def _actions(self, row: int, url: str | None) -> Iterator[Markup]:
-        yield ACTION.format(f"whole:{row}", "", "Less" if row in self._unfolded else "Whole text")
+        more = "Details" if len(self.session.corpus.index.table["text"][row]) <= SHORT_TEXT else "Whole text"
+        yield ACTION.format(f"whole:{row}", "", "Less" if row in self._unfolded else more)
         if url and WEB_LINK.fullmatch(url):
             yield Markup(
                 '<a href="{0}" title="{0}" target="_blank" rel="noopener noreferrer">Original ↗</a>'

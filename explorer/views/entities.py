@@ -26,7 +26,6 @@ TYPES = {
     "organisation": palette.BLUE,
     "place": palette.GREEN,
     "other": palette.PINK,
-    "concept": palette.BLUE,
     "term": palette.GREY,
 }
 ROLES = {"seed": palette.MUTED, "external": palette.GREY, "term": "#c3ccd5"}
@@ -97,12 +96,13 @@ def outline(topic: Topic, names: int) -> Topic:
 
 
 def dressed(graph: nx.Graph) -> nx.Graph:
-    """A copy of a topic graph to draw: coloured by type, and sized by the number of edges."""
+    """A copy of a topic graph to draw: nodes sized by their edges, and coloured by type or else by topic."""
     graph = graph.copy()
     for node, about in graph.nodes(data=True):
         is_term = about["type"] == "term"
         size = 0 if is_term else 1 + graph.degree(node)
-        about.update(colour=TYPES[about["type"]], size=size, tip=f"{about['label']} ({about['type']})")
+        colour = topic_colour(about["topics"][0]) if about["type"] == "concept" else TYPES[about["type"]]
+        about.update(colour=colour, size=size, tip=f"{about['label']} ({about['type']})")
     for first, second, about in graph.edges(data=True):
         about["tip"] = f"{graph.nodes[first]['label']} + {graph.nodes[second]['label']}"
         # Seeds and other edges are weighed on different scales, so only the seeds' weights are drawn.

@@ -48,7 +48,7 @@ class EvolutionPage(Page):
         top = widgets.IntSlider(10, min=1, max=entities.MOST_TOPICS, description="Number of topics")
         folded = [self.setting("top", top), self.strays, *entities.discovery_controls(self)]
 
-        self.list = Ranking(self._pick, title="Topics")
+        self.list = Ranking(self._pick, title="Topics", unit="documents")
         self.charts = Charts(self.session)
         self.sides = Sides(self.session, [self.setting(side, widgets.Text()) for side in ("first", "second")])
         self._topics = lru_cache(maxsize=1)(topics)

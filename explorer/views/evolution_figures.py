@@ -16,6 +16,12 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 MOST_TICKS, MOST_NUMBERED_COLUMNS = 9, 15
+TICK_STEPS = {
+    "day": (1, 2, 7, 14, 28, 56, 112),
+    "week": (1, 2, 4, 8, 13, 26, 52, 156),
+    "month": (1, 2, 3, 6, 12, 24, 60, 120),
+    "year": (1, 2, 5, 10, 20, 50, 200),
+}
 STRAY_SHARE = 0.1  # of the documents, the most that may lie outside the dates on view
 
 
@@ -50,7 +56,7 @@ def shortened(text: str, length: int) -> str:
 
 
 def busy_days(result: Evolution) -> range | None:
-    """The days that hold nearly all documents, if a few stray dates would leave half of a chart empty."""
+    """The days that hold nearly all documents, if a few stray dates would leave much of a chart empty."""
     if not result.periods:
         return None
     totals = result.counts(None)[:, 0]
@@ -59,14 +65,18 @@ def busy_days(result: Evolution) -> range | None:
     # Periods beyond those are stray only if they are much emptier than the others.
     filled = np.flatnonzero(totals >= totals[first : last + 1].mean() / 10)
     first, last = min(first, filled[0]), max(last, filled[-1])
-    if len(totals) <= 2 * max(last + 1 - first, 6):
+    if len(totals) <= 1.5 * max(last + 1 - first, 6):
         return None
     return range(result.periods.starts[first], result.periods.starts[last + 1])
 
 
 def period_axis(periods: Periods, shown: range) -> Axis:
     spelling = {"day": "{0.day} {0:%b}<br>{0.year}", "month": "{0:%b}<br>{0.year}", "year": "{0.year}"}
-    ticked = shown[:: -(-len(shown) // MOST_TICKS)]
+    # Months are ticked from January and years from a round one.
+    first = as_date(periods.starts[0])
+    offset = {"month": first.month - 1, "year": first.year}.get(periods.unit, -shown.start)
+    step = next(step for step in TICK_STEPS[periods.unit] if len(shown) <= step * MOST_TICKS)
+    ticked = [at for at in shown if (at + offset) % step == 0]
     pattern = spelling.get(periods.unit, spelling["day"])
     ticks = {periods.labels[at]: pattern.format(as_date(periods.starts[at])) for at in ticked}
     return Axis(

@@ -76,10 +76,10 @@ def _scaled(values: list[float], low: float, high: float) -> list[float]:
     """Pixels from `low` to `high`, by the square root of the values."""
     roots = [math.sqrt(max(value, 0)) for value in values]
     least, most = min(roots, default=0), max(roots, default=0)
-    return [
-        round(low + (high - low) * ((root - least) / (most - least) if most > least else 0.3), 1)
-        for root in roots
-    ]
+    if most == least:
+        return [round(low + (high - low) * 0.3, 1)] * len(values)
+    spread = max(most - least, least)  # A small difference stays small.
+    return [round(low + (high - low) * (root - least) / spread, 1) for root in roots]
 
 
 def _looks(graph: nx.Graph) -> dict[Hashable, dict[str, Any]]:
@@ -155,6 +155,7 @@ class Network(widgets.Box):
         from ipycytoscape import CytoscapeWidget
 
         self.title, self.size, self.graph = title, size, nx.Graph()
+        self.on_node, self.on_edge = on_node, on_edge
         self.positions = Positions({}, size)
         self.legend: dict[str, str] = {}
         self._parts: dict[str, tuple[Hashable, ...]] = {}
@@ -169,10 +170,10 @@ class Network(widgets.Box):
             wheel_sensitivity=0.3,
         )
         canvas.on(
-            "node", "tap", lambda hit: self._feed.attempt(lambda: self._tell(on_node, hit["data"]["id"]))
+            "node", "tap", lambda hit: self._feed.attempt(lambda: self._tell(self.on_node, hit["data"]["id"]))
         )
         canvas.on(
-            "edge", "tap", lambda hit: self._feed.attempt(lambda: self._tell(on_edge, hit["data"]["id"]))
+            "edge", "tap", lambda hit: self._feed.attempt(lambda: self._tell(self.on_edge, hit["data"]["id"]))
         )
         stage = column(canvas, self._feed, classes="ex-canvas ex-grow")
         super().__init__([self._head, stage], _dom_classes=("ex-network", "ex-column", "ex-grow"))

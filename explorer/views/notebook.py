@@ -3,7 +3,7 @@
 from explorer.methods.result import Result
 from explorer.views.documents import Documents
 from explorer.views.frame import Frame
-from explorer.views.page import TABS, page_class
+from explorer.views.page import page_class, tab_of
 from explorer.views.part import column, row
 from explorer.views.selection import Trail
 from explorer.views.session import Session
@@ -13,10 +13,9 @@ class ResultView:
     """The tab of the result's method, with a trail and a documents panel of its own."""
 
     def __init__(self, result: Result) -> None:
-        method = next(name for name in type(result).__module__.split(".") if name in TABS)
         self.session = Session(result.corpus)
         self.documents = Documents(self.session)
-        self.page = page_class(method)(self.session)
+        self.page = page_class(tab_of(result))(self.session)
         self.page.adopt(result)
         self.widget = column(
             Frame(),

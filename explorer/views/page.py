@@ -28,6 +28,12 @@ def page_class(name: str) -> type[Page]:
     return getattr(importlib.import_module(f"explorer.views.{name}"), f"{name.capitalize()}Page")
 
 
+def tab_of(result: object) -> str:
+    """The tab that shows a result: that of the method in whose module it is defined."""
+    method = type(result).__module__.split(".")[2]
+    return method if method in TABS else TABS[0]
+
+
 class Status(Html):
     """Says what is being done, or why there is nothing to see."""
 

@@ -5,6 +5,9 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 FULLEST = 0.5  # The share of the picture that the nodes' boxes may cover.
+GAP, LONGEST_EDGE = 14, 110  # pixels
+LABEL_ASPECT = 1.3  # Labels are wide, so a part is best given a rectangle of about this shape.
+BEND = 0.8  # Distances grow more slowly than paths, so that a long chain curves.
 
 
 def place(
@@ -19,13 +22,44 @@ def place(
     if not len(boxes):
         return boxes, room
     room *= max(1, np.sqrt(boxes.prod(axis=1).sum() / FULLEST / room.prod()), *(boxes.max(axis=0) / room))
-    shape = _spread(_stress(_hops(links), room[0] / room[1])) if start is None else _joined(links, start)
+    joined = None if start is None else _joined(links, start)
+    hops = _hops(links)
+    parts = _parts(hops)
     while True:
-        used = np.minimum(room - boxes - 8, np.sqrt(len(boxes) * room / room[::-1]) * 110)
-        centres = room / 2 + (shape - 0.5) * (used if start is None else room)
+        centres = _tiled(parts, hops, boxes, room) if joined is None else joined * room
         if _separate(centres, boxes, room):
             return centres, room
         room *= 1.08
+
+
+def _parts(hops: Floats) -> list[NDArray[np.intp]]:
+    """The nodes of each connected part, largest first."""
+    firsts = np.isfinite(hops).argmax(axis=1)
+    return sorted((np.flatnonzero(firsts == first) for first in np.unique(firsts)), key=len, reverse=True)
+
+
+def _tiled(parts: list[NDArray[np.intp]], hops: Floats, boxes: Floats, room: Floats) -> Floats:
+    """Give each part a rectangle of its own, in proportion to its labels, and lay it out in that."""
+    centres = np.zeros_like(boxes)
+    waiting = [(parts, np.zeros(2), room)]
+    while waiting:
+        parts, corner, size = waiting.pop()
+        if len(parts) == 1:
+            [own] = parts
+            widest = np.sqrt(len(own) * size / size[::-1]) * LONGEST_EDGE
+            used = np.clip(size - boxes[own] - GAP, 0, widest)
+            shape = _spread(_stress(hops[np.ix_(own, own)] ** BEND, size[0] / size[1] / LABEL_ASPECT))
+            centres[own] = corner + size / 2 + (shape - 0.5) * used
+            continue
+        areas = np.cumsum([(boxes[own] + GAP).prod(axis=1).sum() for own in parts])
+        cut = int(np.abs(areas[:-1] - areas[-1] / 2).argmin())
+        along = np.array([1, 0] if size[0] > LABEL_ASPECT * size[1] else [0, 1])
+        first = size * along * areas[cut] / areas[-1]
+        waiting += [
+            (parts[: cut + 1], corner, size * (1 - along) + first),
+            (parts[cut + 1 :], corner + first, size - first),
+        ]
+    return centres
 
 
 def _joined(links: NDArray[np.bool_], start: Floats) -> Floats:
@@ -42,20 +76,19 @@ def _joined(links: NDArray[np.bool_], start: Floats) -> Floats:
 
 
 def _hops(links: NDArray[np.bool_]) -> Floats:
-    """The length of the shortest path between all nodes; unconnected ones are a little further than any."""
+    """The length of the shortest path between all nodes, or infinity."""
     hops = np.where(links, 1.0, np.inf)
     np.fill_diagonal(hops, 0)
     for via in range(len(hops)):
         np.minimum(hops, hops[:, via, None] + hops[via], out=hops)
-    hops **= 0.8  # Long chains may bend.
-    return np.minimum(hops, max(hops[np.isfinite(hops)].max(), 2) + 0.5)
+    return hops
 
 
 def _stress(distances: Floats, aspect: float) -> Floats:
     """Points whose distances follow the given ones (stress majorisation, from classical scaling)."""
     count = len(distances)
     if count < 3:
-        return np.array([[0.0, 0.0], [1.0, 0.0]])[:count]
+        return np.array([[0.0, 0.0], [1.0, 1.0]])[:count]
     centring = np.eye(count) - 1 / count
     jitter = np.random.default_rng(0)
     inner = -centring @ distances**2 @ centring / 2

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from explorer.views import palette
 from explorer.views.part import Html
 
+HEAD = Markup('<h3 class="ex-heading">{}<small>{}</small></h3>')
 LINE = Markup(
     '<li><button data-key="pick:{key}" aria-pressed="{chosen}" title="{tip}" style="--colour:{colour}">'
     '{dot}<span class="ex-name">{label}</span><span class="ex-value">{value}</span>'
@@ -31,7 +32,10 @@ class Item:
 
 
 class Ranking(Html):
-    """`on_click` gets the key of the item clicked. With `columns`, a table of each item's label and cells."""
+    """`on_click` gets the key of the item clicked. With `columns`, a table of each item's label and cells.
+
+    `unit` says what the values count.
+    """
 
     def __init__(
         self,
@@ -40,12 +44,13 @@ class Ranking(Html):
         title: str = "",
         columns: Sequence[str] = (),
         empty: str = "",
+        unit: str = "",
     ) -> None:
         super().__init__(actions={"pick": self._pick}, classes="ex-ranking ex-grow")
-        self.title, self.columns, self.empty = title, columns, empty
+        self.title, self.columns, self.empty, self.unit = title, columns, empty, unit
         self.items: list[Item] = []
         self.chosen: Hashable = None
-        self._on_click, self._number = on_click, 0
+        self.on_click, self._number = on_click, 0
 
     def show(self, items: Iterable[Item], *, chosen: Hashable = None, title: str | None = None) -> None:
         before, self.items = self.items, list(items)
@@ -56,7 +61,7 @@ class Ranking(Html):
     def choose(self, key: Hashable) -> None:
         """Mark one item, or none, as the current one."""
         self.chosen = key
-        title = Markup('<h3 class="ex-heading">{}</h3>').format(self.title) if self.title else ""
+        title = HEAD.format(self.title, self.unit) if self.title else ""
         body = self._table() if self.columns else self._list()
         if not self.items:
             body = Markup('<p class="ex-hint">{}</p>').format(self.empty)
@@ -69,7 +74,7 @@ class Ranking(Html):
         if number == self._number:  # A click on a list that has since been replaced means nothing.
             key = self.items[position].key
             self.choose(key)
-            self._on_click(key)
+            self.on_click(key)
 
     def _list(self) -> Markup:
         lines = (

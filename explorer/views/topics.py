@@ -77,11 +77,11 @@ class TopicsPage(Page):
         self.view = self.setting("view", view, recompute=False)
         self.chosen = self.setting("topic", widgets.IntText(1), recompute=False)
 
-        self.list = Ranking(self._pick)
+        self.list = Ranking(self._pick, unit="documents")
         self.network = Network(self._open_nodes, self._open_nodes, self._expand, size=(712, 385))
         self.cloud = Cloud(self._open_word, size=(450, 170))
         self.ranked = Ranking(
-            self._open_member, title="Ranked terms", empty="No term is shared by its names."
+            self._open_member, title="Ranked terms", unit="documents", empty="No term is shared by its names."
         )
         self._back = Html(BACK, actions={"back": lambda: setattr(self.near, "value", "")})
         self._name = Html(actions={"rename": self._rename}, classes="ex-rename")
