@@ -3,6 +3,7 @@
 import argparse
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import explorer
+
+COMMAND = (sys.executable, "-m", "explorer.cli")
 
 
 @dataclass(frozen=True)

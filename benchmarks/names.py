@@ -11,7 +11,15 @@ from explorer.text.reader import load_model
 from explorer.text.tokens import tokenize
 
 GOLD_SETS = ("entities_conll2003_test", "entities_wikigold")
-LABELS = {"person": "PER", "organisation": "ORG", "place": "LOC", "PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC"}
+LABELS = {
+    "person": "PER",
+    "organisation": "ORG",
+    "place": "LOC",
+    "PERSON": "PER",
+    "ORG": "ORG",
+    "GPE": "LOC",
+    "LOC": "LOC",
+}
 
 Spans = set[tuple[int, int, int, str]]  # row, start, end, label
 
@@ -50,11 +58,16 @@ def run(data: Path) -> None:
         spans = ((row, span) for row, spans in enumerate(table["spans"].to_list()) for span in spans)
         gold = {(row, s["start"], s["end"], s["label"]) for row, s in spans if s["label"] != "MISC"}
         with fresh_corpus(table["id", "text"]) as corpus:
-            systems = {"Explorer": our_spans(corpus.index, corpus.index.table["text"].to_list()), "spaCy, whole text": spacy_spans(texts)}
+            systems = {
+                "Explorer": our_spans(corpus.index, corpus.index.table["text"].to_list()),
+                "spaCy, whole text": spacy_spans(texts),
+            }
         for system, found in systems.items():
             hits = len(found & gold)
             scores = {"precision": hits / len(found), "recall": hits / len(gold)}
-            rows.append({"gold set": name, "system": system, **scores, "F1": 2 * hits / (len(found) + len(gold))})
+            rows.append(
+                {"gold set": name, "system": system, **scores, "F1": 2 * hits / (len(found) + len(gold))}
+            )
     print_table("Names: exact span and type", rows)
 
 

@@ -20,3 +20,10 @@ def make_corpus(tmp_path_factory):
         return explorer.load(folder)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def news(make_corpus):
+    from tests.invented_news import invented_news
+
+    return make_corpus(invented_news())

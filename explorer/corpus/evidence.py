@@ -1,6 +1,7 @@
 """The documents and sentences behind a part of a result."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def passages(index: Index, row: int, evidence: Evidence, *, whole: bool = False)
 
     Where nothing is marked, the text's opening stands in.
     """
-    document = _Marked(index, int(row), evidence)
+    document = _marked(index, int(row), evidence)
     if whole:
         return [document.passage(document.title_end + 2, len(document.data))]
     body = [s for s in range(document.title_sentences, len(document.found)) if not document.furniture[s]]
@@ -47,7 +48,7 @@ def passages(index: Index, row: int, evidence: Evidence, *, whole: bool = False)
 
 
 def marked_title(index: Index, row: int, evidence: Evidence) -> Passage:
-    document = _Marked(index, int(row), evidence)
+    document = _marked(index, int(row), evidence)
     return document.passage(0, document.title_end)
 
 
@@ -103,3 +104,6 @@ class _Marked:
                     opening = marks.pop()[0]
                 marks.append((opening, character))
         return Passage(self.data[start:end].decode(), marks)
+
+
+_marked = lru_cache(maxsize=1)(_Marked)  # a title and its passages are asked for in turn

@@ -73,7 +73,9 @@ def _bare(index: "Index", documents: np.ndarray) -> np.ndarray:
 def _first_form(index: "Index", wanted: np.ndarray) -> np.ndarray:
     """The first of the wanted forms in each sentence, or -1."""
     starts = index.sentence_starts
-    return np.concatenate(in_parts(lambda a, b: _scan(index.tokens, starts[a : b + 1], wanted), len(starts) - 1))
+    return np.concatenate(
+        in_parts(lambda a, b: _scan(index.tokens, starts[a : b + 1], wanted), len(starts) - 1)
+    )
 
 
 @njit(cache=True, nogil=True)
@@ -107,7 +109,9 @@ def _labelled(index: "Index", documents: np.ndarray, counted: np.ndarray) -> np.
     rows = documents[sentences]
     openings = pl.DataFrame(
         {
-            "opening": np.concatenate([first[opened].astype(np.int64) << 32 | second[opened], -1 - shouted[loud]]),
+            "opening": np.concatenate(
+                [first[opened].astype(np.int64) << 32 | second[opened], -1 - shouted[loud]]
+            ),
             "row": rows,
             "source": index.source_ids[rows],
         }

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from explorer.corpus.names import Names
 
 NO_DATE = np.iinfo(np.int32).min
-RULES = 6  # raise it with any change to what is derived, so that kept values are built again
+RULES = 7  # raise it with any change to what is derived, so that kept values are built again
 WORDS_FILE = "words.txt"
 
 
@@ -87,7 +87,9 @@ class Index:
     @cached_property
     def draws(self) -> np.ndarray:
         """A random number for each document that depends on its words and not on its row, to sample by."""
-        return self.stored.arrays["sketches"].view(np.uint64).reshape(self.size, -1).sum(axis=1) * np.uint64(2**61 - 1)
+        return self.stored.arrays["sketches"].view(np.uint64).reshape(self.size, -1).sum(axis=1) * np.uint64(
+            2**61 - 1
+        )
 
     @cached_property
     def spellings(self) -> pl.DataFrame:
@@ -115,7 +117,9 @@ class Index:
     @property
     def counted_spellings(self) -> pl.DataFrame:
         """`spellings` with the columns of `form_counts`."""
-        return self.spellings.with_columns(pl.Series(name, counts) for name, counts in self.form_counts.items())
+        return self.spellings.with_columns(
+            pl.Series(name, counts) for name, counts in self.form_counts.items()
+        )
 
     @cached_property
     def _lexicon(self) -> Values:

@@ -95,10 +95,14 @@ def _synonyms(words: WordList, spoken: Language) -> tuple[dict[str, str], dict[s
 def under_word_list(described: pl.DataFrame, words: WordList, spoken: Language) -> pl.DataFrame:
     """Described forms with synonyms under one stem, and hidden words as stop words."""
     heads, _ = _synonyms(words, spoken)
-    hidden = [word["stem"] for word in _single_words([rule.word for rule in words.of("hide")], spoken) if word]
+    hidden = [
+        word["stem"] for word in _single_words([rule.word for rule in words.of("hide")], spoken) if word
+    ]
     stem = pl.col("stem").replace(heads) if heads else pl.col("stem")
     is_hidden = (pl.col("kind") == Kind.WORD) & stem.is_in([heads.get(word, word) for word in hidden])
-    return described.with_columns(stem, kind=pl.when(is_hidden).then(pl.lit(Kind.STOP, pl.UInt8)).otherwise("kind"))
+    return described.with_columns(
+        stem, kind=pl.when(is_hidden).then(pl.lit(Kind.STOP, pl.UInt8)).otherwise("kind")
+    )
 
 
 def build_lexicon(index: "Index") -> Values:

@@ -159,12 +159,12 @@ def _pattern(index: Index, text: str) -> Pattern:
             if word["form"].isupper() and len(word["key"]) > 1:  # US and WHO, not us and who
                 matches &= pl.col("form").str.to_uppercase() == pl.col("form")
         else:
-            matches = pl.col("stem") == word["stem"]
+            others = _other_words(index, word)
+            matches = (pl.col("stem") == word["stem"]) & ~pl.col("form").is_in(others.implode())
             if (term := index.term_of(word["stem"])) >= 0:
-                places[index.form_terms == term] |= 1 << place
+                synonyms = (index.form_terms == term) & (spellings["stem"] != word["stem"]).to_numpy()
+                places[synonyms] |= 1 << place
         places[spellings.select(matches).to_series().to_numpy()] |= 1 << place
-        if word["kind"] == Kind.WORD and not text.endswith("*"):
-            places[_other_words(index, word)] &= ~(1 << place)
         piece_places[pieces.select(matches).to_series().to_numpy()] |= 1 << place
     # A hyphenated form matches where its pieces match in a row; it may overhang either end of the phrase.
     whole, position, count = (pieces[name].to_numpy() for name in ("whole", "position", "count"))
@@ -180,16 +180,18 @@ def _pattern(index: Index, text: str) -> Pattern:
     return places, widths, len(words)
 
 
-def _other_words(index: Index, word: dict) -> np.ndarray:
+def _other_words(index: Index, word: dict) -> pl.Series:
     """Forms that share a word's stem but not its sense: names (Steele for "steel"), and house for "housing"."""
     if language(index.language).capitalises_nouns:
-        return np.zeros(0, np.int64)
+        return index.forms.clear()
     key, is_capital = pl.col("key"), pl.col("form").str.contains(r"^\p{Lu}")
-    in_capitals, in_lower = ((pl.col("inside") * case).sum().over("key") for case in (is_capital, ~is_capital))
+    in_capitals, in_lower = (
+        (pl.col("inside") * case).sum().over("key") for case in (is_capital, ~is_capital)
+    )
     is_other_word = key.str.strip_suffix("s") != word["key"].removesuffix("s")
-    forms = index.counted_spellings.with_row_index().filter(pl.col("stem") == word["stem"])
+    forms = index.counted_spellings.filter(pl.col("stem") == word["stem"])
     is_noun = index.language == "en" and word["key"].removesuffix("s").endswith("ing")
-    return forms.filter(is_other_word, (is_capital & (in_capitals > in_lower)) | is_noun)["index"].to_numpy()
+    return forms.filter(is_other_word, (is_capital & (in_capitals > in_lower)) | is_noun)["form"]
 
 
 def _pieces(index: Index) -> pl.DataFrame:

@@ -24,6 +24,8 @@ def read_once(index: Index, component: Component, windows: Sequence[Sequence[str
             path.parent.mkdir(parents=True, exist_ok=True)
             draft = path.with_suffix(f".{uuid.uuid4().hex}")
             with draft.open("wb") as file:
-                pl.DataFrame({"window": wanted, "labels": [known[window] for window in wanted]}).write_parquet(file)
+                pl.DataFrame(
+                    {"window": wanted, "labels": [known[window] for window in wanted]}
+                ).write_parquet(file)
             draft.replace(path)
     return [known[window].split("\n") for window in wanted]

@@ -61,7 +61,9 @@ class Evolution(Result):
             cells = cells * width + self._source_of_rows[rows]
         return np.bincount(cells, minlength=height * width).reshape(height, width)
 
-    def evidence(self, topic: Topic | None, *, period: int | None = None, source: int | None = None) -> Evidence:
+    def evidence(
+        self, topic: Topic | None, *, period: int | None = None, source: int | None = None
+    ) -> Evidence:
         """The documents that `counts` counted in one cell. `period` and `source` are positions."""
         whole = self.topics.evidence(topic) if topic else Evidence("All documents", self.corpus.rows)
         rows, label = whole.rows, [whole.label]
@@ -79,7 +81,7 @@ class Evolution(Result):
         return self.corpus.only(found.rows, found.label.partition(" · ")[2])
 
     @property
-    def note(self) -> str:
+    def note(self) -> str:  # type: ignore[override]
         undated = np.count_nonzero(self.corpus.index.days[self.corpus.rows] == NO_DATE) if self.periods else 0
         return self.topics.note + (f" {undated:,} have no date and are in no period." if undated else "")
 
@@ -87,7 +89,9 @@ class Evolution(Result):
         labels = self.periods.labels if self.periods else [None]
         sources = self.sources if self.by else [None]
         if len(self.topics.topics) * len(labels) * len(sources) > MOST_RECORDS:
-            raise InputError(f"That would be over {MOST_RECORDS:,} rows. Choose a longer period or fewer sources.")
+            raise InputError(
+                f"That would be over {MOST_RECORDS:,} rows. Choose a longer period or fewer sources."
+            )
         totals = self.counts(None, by_source=bool(self.by)).tolist()
         return [
             {
@@ -113,7 +117,9 @@ class Evolution(Result):
         return self.topics.graph
 
 
-def evolution(corpus: Corpus | Topics, *, period: str = "month", by: str | None = None, **options: Any) -> Evolution:
+def evolution(
+    corpus: Corpus | Topics, *, period: str = "month", by: str | None = None, **options: Any
+) -> Evolution:
     """Count topics by calendar "day", "week", "month" or "year" (or over "all" dates), and with by="source" by source.
 
     Give a selection, with the options of `topics`, or topics that were already found.
@@ -122,9 +128,13 @@ def evolution(corpus: Corpus | Topics, *, period: str = "month", by: str | None 
         raise InputError(f"Cannot count by {by!r}. Use by='source', or leave it out.")
     selection = corpus.corpus if isinstance(corpus, Topics) else corpus
     if by and not selection.index.sources:
-        raise InputError("These documents have no sources. Counting by source needs a source or a link column.")
+        raise InputError(
+            "These documents have no sources. Counting by source needs a source or a link column."
+        )
     steps = None if period == "all" or not len(selection) else periods(selection, period)
-    return Evolution(selection, corpus if isinstance(corpus, Topics) else topics(corpus, **options), steps, by)
+    return Evolution(
+        selection, corpus if isinstance(corpus, Topics) else topics(corpus, **options), steps, by
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,18 +151,26 @@ class Comparison(Result):
 
         first, second = (side.graph for side in self.sides)
         graph = nx.compose(second, first)
-        for view, in_first, in_second in (graph.nodes, first.nodes, second.nodes), (graph.edges, first.edges, second.edges):
+        for view, in_first, in_second in (
+            (graph.nodes, first.nodes, second.nodes),
+            (graph.edges, first.edges, second.edges),
+        ):
             for part in view:
-                view[part]["side"] = "second" if part not in in_first else "both" if part in in_second else "first"
+                view[part]["side"] = (
+                    "second" if part not in in_first else "both" if part in in_second else "first"
+                )
         return graph
 
     @property
-    def note(self) -> str:
+    def note(self) -> str:  # type: ignore[override]
         sides = [side for _, side in self.graph.nodes(data="side")]
         return f"{sides.count('both')} nodes are shared; {sides.count('first')} are in the first only, {sides.count('second')} in the second."
 
     def records(self) -> list[dict[str, Any]]:
-        return [{"name": node["label"], "type": node["type"], "side": node["side"]} for node in self.graph.nodes.values()]
+        return [
+            {"name": node["label"], "type": node["type"], "side": node["side"]}
+            for node in self.graph.nodes.values()
+        ]
 
     def evidence(self, side: int, *nodes: Node) -> Evidence:
         """The documents of side 0 or 1 that hold a node, or an edge's two."""
@@ -164,4 +182,7 @@ def compare(first: Corpus, second: Corpus, *, top: int = 5, terms: int = 3, **op
     if first.index.fingerprint != second.index.fingerprint:
         raise InputError("Only two selections of the same corpus can be compared.")
     both = Corpus(first.index).only(np.flatnonzero(first.mask | second.mask), "both sides")
-    return Comparison(both, (topics(first, top=top, terms=terms, **options), topics(second, top=top, terms=terms, **options)))
+    return Comparison(
+        both,
+        (topics(first, top=top, terms=terms, **options), topics(second, top=top, terms=terms, **options)),
+    )

@@ -53,7 +53,9 @@ def read_windows(language: str, component: Component, windows: Sequence[Sequence
     def read(docs: list[Doc]) -> list[list[str]]:
         if component == "tagger":
             return [[word.pos_ for word in doc] for doc in model.pipe(docs)]
-        return [[f"{w.ent_iob_}-{w.ent_type_}" if w.ent_type else "O" for w in doc] for doc in model.pipe(docs)]
+        return [
+            [f"{w.ent_iob_}-{w.ent_type_}" if w.ent_type else "O" for w in doc] for doc in model.pipe(docs)
+        ]
 
     docs = [Doc(model.vocab, words=list(words)) for words in windows]
     labels: list[list[str]] = []

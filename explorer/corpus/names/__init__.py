@@ -17,6 +17,7 @@ class Names:
         self.labels: pl.Series = values["entities"]["label"]
         self.types: pl.Series = values["entities"]["type"]
         self.spellings: pl.DataFrame = values["spellings"]  # spelling, key, entity; commonest first
+        self.leftovers: pl.Series = values["leftovers"]["word"]  # of hidden names, dates and titles
         self.starts: np.ndarray = values["starts"]
         self.lengths: np.ndarray = values["lengths"]
         self.sentences: np.ndarray = values["sentences"]
@@ -34,6 +35,15 @@ class Names:
 
         if fold(name) in self._by_key:
             return self._by_key[fold(name)]
+        if (
+            len(
+                bearers := self.labels.str.to_lowercase().str.ends_with(" " + name.strip().lower()).arg_true()
+            )
+            == 1
+        ):
+            return bearers[0]
         near = difflib.get_close_matches(fold(name), list(self._by_key)[-20_000:], n=4)
         hint = ", ".join(dict.fromkeys(self.labels[self._by_key[key]] for key in near))
-        raise InputError(f"No name {name!r} was found in the documents." + (f" The nearest: {hint}." if hint else ""))
+        raise InputError(
+            f"No name {name!r} was found in the documents." + (f" The nearest: {hint}." if hint else "")
+        )

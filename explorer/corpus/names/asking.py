@@ -21,7 +21,10 @@ READINGS_PER_RUN = 5
 CONTEXT = 3  # words on each side
 
 PERSON, ORGANISATION, PLACE, OTHER = "person", "organisation", "place", "other"
-GROUP, NO_NAME = "group", "no name"  # a people or creed; a date, title or ordinary word. Neither is an entity.
+GROUP, NO_NAME = (
+    "group",
+    "no name",
+)  # a people or creed; a date, title or ordinary word. Neither is an entity.
 _TYPES = {
     **dict.fromkeys(["PERSON", "PER"], PERSON),
     **dict.fromkeys(["GPE", "LOC", "FAC"], PLACE),
@@ -59,7 +62,9 @@ def read_runs(index: Index, words: NameWords) -> tuple[Counter[Name], Readings]:
     rights = np.minimum(starts[uses] + lengths[uses] + CONTEXT, index.sentence_starts[sentences[uses] + 1])
     windows = _cut(_as_usually_written(index, words, index.tokens[ranges(lefts, rights)]), rights - lefts)
     readings: Readings = defaultdict(list)
-    for rank, skip, labels in zip(ranked, starts[uses] - lefts, read_once(index, "ner", windows), strict=True):
+    for rank, skip, labels in zip(
+        ranked, starts[uses] - lefts, read_once(index, "ner", windows), strict=True
+    ):
         readings[runs[rank]].append(_spans(runs[rank], labels[skip:]))
     return Counter(dict(zip(runs, spread[kept].tolist(), strict=True))), readings
 
@@ -98,7 +103,9 @@ def _count_documents(ids: np.ndarray, documents: np.ndarray, size: int) -> np.nd
 
 
 @njit(cache=True, nogil=True)
-def _draw(ids: np.ndarray, ranks: np.ndarray, sentences: np.ndarray, hashes: np.ndarray, size: int) -> np.ndarray:
+def _draw(
+    ids: np.ndarray, ranks: np.ndarray, sentences: np.ndarray, hashes: np.ndarray, size: int
+) -> np.ndarray:
     """A few uses of each ranked run, drawn by their sentences' hashes, so that an append changes few of them."""
     drawn = np.full((size, READINGS_PER_RUN), -1, np.int64)
     lowest = np.zeros((size, READINGS_PER_RUN), np.int64)

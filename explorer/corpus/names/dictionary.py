@@ -7,11 +7,22 @@ the others are cut and typed. How often a name's parts stand alone corrects the 
 from collections import Counter, defaultdict
 
 from explorer.corpus.index import Index
-from explorer.corpus.names.asking import GROUP, NO_NAME, ORGANISATION, OTHER, PERSON, PLACE, Readings, read_runs
+from explorer.corpus.names.asking import (
+    GROUP,
+    NO_NAME,
+    ORGANISATION,
+    OTHER,
+    PERSON,
+    PLACE,
+    Readings,
+    read_runs,
+)
 from explorer.corpus.names.spotting import PARTICLES, WORDLIKE, Name, NameWords
-from explorer.text.languages import language
+from explorer.text.languages import WITH_NAMES_MODEL, language
 
-APART = 4  # times as many documents as a whole name, in which a part must stand alone to have a life of its own
+APART = (
+    4  # times as many documents as a whole name, in which a part must stand alone to have a life of its own
+)
 
 _HONORIFICS = frozenset(["Mr", "Mrs", "Ms", "Dr", "Prof", "Sir", "Herr", "Herrn", "Frau", "Mme", "Sra"])
 _JOINERS = frozenset(["of", "for", "the"])
@@ -29,6 +40,9 @@ class Dictionary:
         self._wordlike = {word for word, share in shares if share >= WORDLIKE}
         self._ordinary = {word for word, share in shares if share >= 0.5}
         self._trusts_capitals = not language(index.language).capitalises_nouns
+        # A word that only opens sentences is a name only on the model's word, if there is a model.
+        only_opening = words.words.filter(words.inside == 0)
+        self._unproven = set(only_opening.to_list() if index.language in WITH_NAMES_MODEL else ())
         read = _votes(readings)
         self._learn(runs, readings, read)
         for name, type in read.items():
@@ -133,7 +147,11 @@ class Dictionary:
         for cut in range(len(run) - 2, 0, -1):
             if types.get(run[cut:]) == PERSON and run[0] not in self._first_names:
                 missed_first_name = cut == 1 and run[0] not in self._ordinary and not run[0].isupper()
-                if missed_first_name and spread[run[:1]] < spread[run] and spread[run[1:]] < APART * spread[run]:
+                if (
+                    missed_first_name
+                    and max(spread[run[:1]], 2) < spread[run]
+                    and spread[run[1:]] < APART * spread[run]
+                ):
                     return PERSON, []
                 return None, [run[:cut]]
         if self._opens_person(run) and run[-1] not in self._heads:
@@ -141,7 +159,7 @@ class Dictionary:
         if not self._trusts_capitals:
             return None, []
         if len(run) == 1:
-            is_name = run[0] not in wordlike and len(run[0].rstrip(".")) > 1
+            is_name = run[0] not in wordlike and run[0] not in self._unproven and len(run[0].rstrip(".")) > 1
             return (ORGANISATION if run[0].isupper() and self._heads else OTHER) if is_name else None, []
         if _head(run) in self._heads:
             return self._heads[_head(run)], []
@@ -151,13 +169,18 @@ class Dictionary:
         for cut in range(len(run) - 1, 0, -1):
             if types.get(run[:cut]) in (GROUP, NO_NAME, PLACE):
                 return None, [run[cut:]]
-        if not any(word in wordlike and word not in PARTICLES or word.isupper() and "." not in word for word in run):
+        if not any(
+            word in wordlike and word not in PARTICLES or word.isupper() and "." not in word for word in run
+        ):
             return PERSON if self._first_names and len(run) <= 3 else OTHER, []
         return None if all(word in wordlike or (word,) in types for word in run) else OTHER, []
 
     def _settle(self) -> None:
         for name, type in list(self.types.items()):
-            if type == PERSON and len(name) > 1:
+            is_shouted = any(len(word) > 4 and word.isupper() for word in name)
+            if is_shouted and any((word,) in self.types for word in name if not word.isupper()):
+                del self.types[name]  # a headline in capitals, around a name
+            elif type == PERSON and len(name) > 1:
                 if not self._may_be_person(name):
                     del self.types[name]
                 elif name[-1] not in self.titles:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -15,6 +16,7 @@ from explorer.corpus.names.linking import Links, Stands, fold
 from explorer.corpus.names.spotting import Name, find_mentions, name_words
 from explorer.corpus.names.surnames import resolve, short_forms
 from explorer.progress import report
+from explorer.text.reader import load_model
 
 NAMED_IN_FULL = 20  # documents, within which a real person would be
 CREDIT_MENTIONS = 10  # before a name can be told to be a credit
@@ -53,10 +55,15 @@ def find_names(index: Index) -> Values:
         "key": list(map(fold, labels)) + [links.keys[name] for name in (pairs >> 32).tolist()],
         "entity": np.concatenate([np.arange(len(labels)), pairs & 0xFFFFFFFF]),
     }
+    unused = np.flatnonzero((entity_of < 0) & (counts > 0)).tolist()
+    leftovers = sorted({word for name in unused if types[name] != GROUP for word in names[name]})
     schema = {"spelling": pl.String, "key": pl.String, "entity": pl.Int64}
     return {
         "entities": pl.DataFrame([thing[:2] for thing in things], {"label": str, "type": str}, orient="row"),
-        "spellings": pl.DataFrame(spellings, schema).pipe(lambda t: pl.concat([t[len(labels) :], t[: len(labels)]])),
+        "spellings": pl.DataFrame(spellings, schema).pipe(
+            lambda t: pl.concat([t[len(labels) :], t[: len(labels)]])
+        ),
+        "leftovers": pl.DataFrame({"word": leftovers}, {"word": str}),
         "entities_meant": entities[kept],
         "is_demonym": np.array([type == GROUP for type in types], bool)[found[kept]],
         "document_mentions": offsets(np.bincount(documents[kept], minlength=index.size)),
@@ -66,14 +73,22 @@ def find_names(index: Index) -> Values:
 
 def _spot(index: Index) -> Values:
     """The names, commonest first, and their mentions."""
-    words = name_words(index)
-    known = Dictionary(index, words)
+    # Loading the model and reading with it each keep one core busy, so array work runs beside them.
+    with ThreadPoolExecutor(1) as beside:
+        counted = beside.submit(name_words, index)
+        load_model(index.language, "ner")
+        words = counted.result()
+        beside.submit(lambda: index.term_parts)
+        known = Dictionary(index, words)
     names = sorted(known.types)
     is_person = np.array([known.types[name] == PERSON for name in names], bool)
     starts, lengths, sentences, found = find_mentions(index, words, names, is_person, known.titles)
     counts = np.bincount(found, minlength=len(names))
     order = np.argsort(-counts, kind="stable")
-    listed = [(" ".join(names[name]), known.types[names[name]]) for name in order[: np.count_nonzero(counts)].tolist()]
+    listed = [
+        (" ".join(names[name]), known.types[names[name]])
+        for name in order[: np.count_nonzero(counts)].tolist()
+    ]
     return {
         "names": pl.DataFrame(listed, {"name": str, "type": str}, orient="row"),
         "found": np.argsort(order).astype(np.int32)[found],
@@ -106,9 +121,16 @@ def _compounds(index: Index, spotted: Values, meant: np.ndarray, links: Links) -
         if joiner and not re.fullmatch(r"[a-z]{1,3}\.?|&|'s", joiner[0]):
             continue
         # Two people in full stay two, however inseparable.
-        if all(links.root(n) == n and not links.is_apart[n] and (links.types[n] != PERSON or len(links.names[n]) == 1) for n in (first, second)):
+        if all(
+            links.root(n) == n
+            and not links.is_apart[n]
+            and (links.types[n] != PERSON or len(links.names[n]) == 1)
+            for n in (first, second)
+        ):
             links.join(first, second)
-            joined.append((first, " ".join([*links.names[first], *joiner, *links.names[second]]).replace(" 's", "'s")))
+            joined.append(
+                (first, " ".join([*links.names[first], *joiner, *links.names[second]]).replace(" 's", "'s"))
+            )
     return joined
 
 
@@ -124,7 +146,9 @@ def _things(index: Index, links: Links, counts: np.ndarray, compounds: list[tupl
         if number is None or counts[number]:
             return number
         word = links.names[number][0]
-        return next((n for n, name in enumerate(links.names) if counts[n] and word in (name[0], name[-1])), number)
+        return next(
+            (n for n, name in enumerate(links.names) if counts[n] and word in (name[0], name[-1])), number
+        )
 
     wishes = list(compounds)
     for rule in index.words.of("same"):
@@ -147,7 +171,13 @@ def _things(index: Index, links: Links, counts: np.ndarray, compounds: list[tupl
         label, type = _best(proper, links, counts) if proper else (links.names[root], OTHER)
         if type == PERSON and len(label) == 1 and links.stands.counts[root] >= NAMED_IN_FULL:
             type = OTHER
-        things.append((wished_labels.get(root, " ".join(label).replace("&amp;", "&")), wished_types.get(root, type), members))
+        things.append(
+            (
+                wished_labels.get(root, " ".join(label).replace("&amp;", "&")),
+                wished_types.get(root, type),
+                members,
+            )
+        )
     return sorted(things)
 
 
@@ -164,7 +194,12 @@ def _best(members: list[int], links: Links, counts: np.ndarray) -> tuple[Name, s
 
 
 def _is_credit(
-    index: Index, things: list[Thing], spotted: Values, kept: np.ndarray, entities: np.ndarray, documents: np.ndarray
+    index: Index,
+    things: list[Thing],
+    spotted: Values,
+    kept: np.ndarray,
+    entities: np.ndarray,
+    documents: np.ndarray,
 ) -> np.ndarray:
     """Mentions that are furniture inside a sentence: an outlet naming itself, and names that live in brackets."""
     starts = spotted["starts"][kept]
@@ -173,9 +208,17 @@ def _is_credit(
     closed_in = is_bracket[index.tokens[starts - 1]] | (index.forms.is_in([")", "/", "]"]).to_numpy()[after])
     totals = np.bincount(entities, minlength=len(things))
     is_body = np.array([type != PLACE for _, type, _ in things], bool)
-    is_credit = is_body & (totals >= CREDIT_MENTIONS) & (np.bincount(entities, closed_in, len(things)) > 0.6 * totals)
+    is_credit = (
+        is_body & (totals >= CREDIT_MENTIONS) & (np.bincount(entities, closed_in, len(things)) > 0.6 * totals)
+    )
     keys = [fold(name) for name in spotted["names"]["name"].head(20_000)]
-    bodies = {keys[n]: e for e, (_, type, members) in enumerate(things) if type == ORGANISATION for n in members if n < len(keys)}
+    bodies = {
+        keys[n]: e
+        for e, (_, type, members) in enumerate(things)
+        if type == ORGANISATION
+        for n in members
+        if n < len(keys)
+    }
     own = np.full(len(index.sources) + 1, -1)
     for number, source in enumerate(index.sources):
         parts = [source, *source.split("."), source.removeprefix("The ")]

@@ -58,7 +58,15 @@ class Links:
         self.parents[other] = one
 
     def link_all(self) -> None:
-        for rule in (self._spellings, self._countries, self._people, self._acronyms, self._bodies, self._short_bodies, self._peoples):
+        for rule in (
+            self._spellings,
+            self._countries,
+            self._people,
+            self._acronyms,
+            self._bodies,
+            self._short_bodies,
+            self._peoples,
+        ):
             for one, other in rule():
                 if not self.is_apart[one] and not self.is_apart[other]:
                     self.join(one, other)
@@ -98,7 +106,9 @@ class Links:
                 family = families[name[0][:2], re.sub(r"^[ae]l-", "", name[1], flags=re.IGNORECASE)]
                 if family:
                     is_respelled = SequenceMatcher(None, name[0], self.names[family[0]][0]).ratio() >= 0.8
-                    if self.stands.alike(number, family[0], ALIKE / 2 if is_respelled else ALIKE) and (is_respelled or self.stands.shared(number, family[0]) < 0.5):
+                    if self.stands.alike(number, family[0], ALIKE / 2 if is_respelled else ALIKE) and (
+                        is_respelled or self.stands.shared(number, family[0]) < 0.5
+                    ):
                         yield number, family[0]
                 family.append(number)
 
@@ -113,8 +123,14 @@ class Links:
             if len(name) == 1 and name[0].isupper():
                 # The long form may be cut short at an "and", so its initials need only begin the acronym.
                 for initials in [name[0], name[0][:-1]][: 1 + (len(name[0]) > 3)]:
-                    shares = {long: self.stands.shared(number, long) for long in spelled.get(initials, ())[:20]}
-                    if long := [long for long, share in shares.items() if share >= 0.3 and self._is_no_fluke(number, long)]:
+                    shares = {
+                        long: self.stands.shared(number, long) for long in spelled.get(initials, ())[:20]
+                    }
+                    if long := [
+                        long
+                        for long, share in shares.items()
+                        if share >= 0.3 and self._is_no_fluke(number, long)
+                    ]:
                         rivals = self.stands.counts[long[1:2]].sum()
                         if self.stands.counts[long[0]] >= 2 * rivals:
                             yield number, long[0]
@@ -141,14 +157,22 @@ class Links:
                 shorter.append(name[1:])
             for short in map(self.numbers.get, shorter):
                 is_body = short is not None and self.types[short] == ORGANISATION
-                if is_body and not self.stands.is_surname[short] and self.stands.alike(number, short, ALIKE / 2 if len(self.names[short]) > 1 and short == head_of else 0.6):
+                if (
+                    is_body
+                    and not self.stands.is_surname[short]
+                    and self.stands.alike(
+                        number, short, ALIKE / 2 if len(self.names[short]) > 1 and short == head_of else 0.6
+                    )
+                ):
                     yield number, short
 
     def _short_bodies(self) -> Iterator[tuple[int, int]]:
         """ "Fox" and "Times" seldom stand in a document without "Fox News" and "New York Times"."""
         counts = self.stands.counts
         for number, name in self._of(ORGANISATION):
-            for part, least in ((name[:1], 0.6), (name[-1:], 0.75)) if len(name) > 1 and counts[number] > 4 else ():
+            for part, least in (
+                ((name[:1], 0.6), (name[-1:], 0.75)) if len(name) > 1 and counts[number] > 4 else ()
+            ):
                 short = self.numbers.get(part)
                 if short is not None and self.types[short] in (ORGANISATION, OTHER) and counts[short] > 4:
                     if self.stands.together(number, short) >= least * counts[short]:
@@ -164,14 +188,20 @@ class Links:
             is_group = self.types[number] == GROUP
             for place in places[key[:2]][:20] if is_group or _DEMONYM.search(key) else ():
                 opening = len(commonprefix([key, self.keys[place]]))
-                is_stem = opening >= max(4, len(key) - 4) and (opening >= len(self.keys[place]) - 2 or opening == len(key))
+                is_stem = opening >= max(4, len(key) - 4) and (
+                    opening >= len(self.keys[place]) - 2 or opening == len(key)
+                )
                 if place == number or not (is_stem or is_group) or len(key) - opening > 5:
                     continue
                 if len(self.names[place]) == len(name) or (is_group and opening == len(key)):
                     overlap = self.stands.jaccard(number, place)
                     if overlap >= (0.02 if is_stem else 0.1 if opening > 2 else 0.3):
                         scores[place] = overlap
-            if scores and (is_group or self.types[number] != PLACE or self.stands.shared(number, max(scores, key=scores.__getitem__)) >= 0.5):
+            if scores and (
+                is_group
+                or self.types[number] != PLACE
+                or self.stands.shared(number, max(scores, key=scores.__getitem__)) >= 0.5
+            ):
                 self.types[number] = GROUP
                 yield number, max(scores, key=scores.__getitem__)
 
@@ -179,7 +209,9 @@ class Links:
 class Stands:
     """Which documents each name stands in."""
 
-    def __init__(self, documents: np.ndarray, names: np.ndarray, is_surname: np.ndarray, draws: np.ndarray) -> None:
+    def __init__(
+        self, documents: np.ndarray, names: np.ndarray, is_surname: np.ndarray, draws: np.ndarray
+    ) -> None:
         from scipy.sparse import csr_array
 
         self.is_surname, self._draws = is_surname, draws
@@ -214,7 +246,11 @@ class Stands:
     def _find_company(self, name: int) -> tuple[np.ndarray, np.ndarray]:
         documents, starts = self.documents(name), self._names.indptr
         if len(documents) > COMPANY_DOCUMENTS:
-            documents = documents[np.argpartition(self._draws[documents], COMPANY_DOCUMENTS)[:COMPANY_DOCUMENTS]]
-        names, counts = np.unique(self._names.indices[ranges(starts[documents], starts[documents + 1])], return_counts=True)
+            documents = documents[
+                np.argpartition(self._draws[documents], COMPANY_DOCUMENTS)[:COMPANY_DOCUMENTS]
+            ]
+        names, counts = np.unique(
+            self._names.indices[ranges(starts[documents], starts[documents + 1])], return_counts=True
+        )
         weights = counts * self._rarity[names] * (names != name) * (self.counts[names] > 1)
         return names, weights / (np.linalg.norm(weights) or 1)

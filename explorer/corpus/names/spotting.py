@@ -15,7 +15,25 @@ from explorer.text.words import Kind
 LONGEST_NAME = 8  # words
 WORDLIKE = 0.1  # share in lower case from which a word is of the language, not just of names
 PARTICLES = frozenset(
-    ["of", "for", "the", "&", "&amp;", "de", "del", "da", "di", "du", "la", "le", "van", "von", "bin", "al", "el"]
+    [
+        "of",
+        "for",
+        "the",
+        "&",
+        "&amp;",
+        "de",
+        "del",
+        "da",
+        "di",
+        "du",
+        "la",
+        "le",
+        "van",
+        "von",
+        "bin",
+        "al",
+        "el",
+    ]
 )
 
 # What a form can be in a name, as bits.
@@ -31,6 +49,7 @@ class NameWords:
     words: pl.Series  # in ascending order
     hashes: np.ndarray
     lower_shares: np.ndarray  # how often each word is written in lower case where the writer has a choice
+    inside: np.ndarray  # how often it is capitalised there
     form_words: np.ndarray
     roles: np.ndarray
 
@@ -42,13 +61,23 @@ def name_words(index: Index) -> NameWords:
     lower = table.filter(is_lower).group_by("key").agg(lower=pl.col("total").sum())
     frequent = lower.filter(pl.col("lower") > 2, key.str.len_chars() > 2)["key"].implode()
     suffix = form.str.extract(r"^\p{Lu}[^-]+-(\p{Ll}+)$")
-    is_suffixed = (suffix.is_in(frequent) & (suffix.str.len_chars() > 4) | suffix.str.ends_with("ed")).fill_null(False)
-    is_capital = form.str.contains(r"^(\p{Ll}{1,2}['-]?)?\p{Lu}") & ~form.str.contains(r"^(I|I'.*|A|The|THE)$") & (kind <= Kind.STOP)
+    is_suffixed = (
+        suffix.is_in(frequent) & (suffix.str.len_chars() > 4) | suffix.str.ends_with("ed")
+    ).fill_null(False)
+    is_capital = (
+        form.str.contains(r"^(\p{Ll}{1,2}['-]?)?\p{Lu}")
+        & ~form.str.contains(r"^(I|I'.*|A|The|THE)$")
+        & (kind <= Kind.STOP)
+    )
     table = table.with_columns(
         capital=is_capital,
         last=is_suffixed,
         word=pl.when(is_suffixed).then(form.str.extract(r"^([^-]+)")).otherwise(form),
-    ).with_columns(word=pl.when(word.str.len_chars() > 2).then(word.str.replace_all(".", "", literal=True)).otherwise(word))
+    ).with_columns(
+        word=pl.when(word.str.len_chars() > 2)
+        .then(word.str.replace_all(".", "", literal=True))
+        .otherwise(word)
+    )
     capitals = (
         table.with_row_index("id")
         .filter(pl.col("capital") | form.is_in(list(PARTICLES)))
@@ -61,31 +90,51 @@ def name_words(index: Index) -> NameWords:
         .with_columns(lower=pl.col("lower").fill_null(0))
     )
     # WHO is not Who, though each may be written for the other at a sentence's start.
-    is_acronym = (word.str.to_uppercase() == word) & (word.str.len_chars().is_between(2, pl.when(kind == Kind.STOP).then(3).otherwise(4))) & (pl.col("inside") > 0)
+    is_acronym = (
+        (word.str.to_uppercase() == word)
+        & (word.str.len_chars().is_between(2, pl.when(kind == Kind.STOP).then(3).otherwise(4)))
+        & (pl.col("inside") > 0)
+    )
     has_choice = pl.col("lower") + pl.col("upper")
     share = pl.when(kind == Kind.STOP).then(1.0).otherwise(pl.col("lower") / has_choice.clip(1))
     capitals = capitals.with_columns(
-        word=pl.when(word.str.contains(r"\p{Ll}") | (kind == Kind.STOP) | (is_acronym & (share > WORDLIKE))).then(word).otherwise("usual"),
+        word=pl.when(word.str.contains(r"\p{Ll}") | (kind == Kind.STOP) | (is_acronym & (share > WORDLIKE)))
+        .then(word)
+        .otherwise("usual"),
         share=pl.when(is_acronym).then(0.0).otherwise(share),
     ).with_columns(number=word.rank("dense").cast(pl.Int32) - 1)
-    words = capitals.group_by("word").agg(pl.col("share").min()).sort("word")
+    words = capitals.group_by("word").agg(pl.col("share").min(), pl.col("inside").sum()).sort("word")
     ids = capitals["id"].to_numpy()
     form_words = np.full(len(table), -1, np.int32)
     form_words[ids] = capitals["number"].to_numpy()
-    roles = table.select(
-        CAPITAL * pl.col("capital")
-        + PARTICLE * form.is_in(list(PARTICLES))
-        + LAST * pl.col("last")
-        + LOWER * (is_lower & (kind == Kind.WORD))
-        + MARK * (kind == Kind.PUNCTUATION)
-    ).to_series().to_numpy().astype(np.uint8)
+    roles = (
+        table.select(
+            CAPITAL * pl.col("capital")
+            + PARTICLE * form.is_in(list(PARTICLES))
+            + LAST * pl.col("last")
+            + LOWER * (is_lower & (kind == Kind.WORD))
+            + MARK * (kind == Kind.PUNCTUATION)
+        )
+        .to_series()
+        .to_numpy()
+        .astype(np.uint8)
+    )
     roles[ids[capitals["share"].to_numpy() >= 0.5]] |= ORDINARY
-    return NameWords(words["word"], hash_texts(words["word"]), words["share"].to_numpy(), form_words, roles)
+    return NameWords(
+        words["word"],
+        hash_texts(words["word"]),
+        words["share"].to_numpy(),
+        words["inside"].to_numpy(),
+        form_words,
+        roles,
+    )
 
 
 def find_runs(index: Index, words: NameWords) -> tuple[np.ndarray, ...]:
     """Runs of capitalised words outside furniture and copies: first token, length, sentence and hash."""
-    wanted = ~index.furniture & np.repeat(index.original == np.arange(index.size), np.diff(index.document_sentences))
+    wanted = ~index.furniture & np.repeat(
+        index.original == np.arange(index.size), np.diff(index.document_sentences)
+    )
     known = index.tokens, index.sentence_starts, wanted, words.roles, words.form_words, words.hashes
     parts = in_parts(lambda first, last: _runs(first, last, *known), len(wanted))
     return tuple(np.concatenate(part) for part in zip(*parts, strict=True))
@@ -123,7 +172,9 @@ def _runs(
         at = opening
         while at < end:
             role = roles[tokens[at]]
-            if not role & CAPITAL or (role & ORDINARY and (barred or at == opening or roles[tokens[at - 1]] & MARK)):
+            if not role & CAPITAL or (
+                role & ORDINARY and (barred or at == opening or roles[tokens[at - 1]] & MARK)
+            ):
                 at += 1
                 continue
             start = ahead = at
@@ -166,7 +217,9 @@ def find_mentions(
     is_namelike = (words.lower_shares < 0.5) & ~words.words.is_in(list(titles)).to_numpy()
     known = index.tokens, index.sentence_starts, index.furniture, words.roles, words.form_words
     trie = node_names, node_steps, step_keys, step_nodes
-    parts = in_parts(lambda a, b: _mentions(a, b, *known, *trie, is_person, is_namelike), len(index.furniture))
+    parts = in_parts(
+        lambda a, b: _mentions(a, b, *known, *trie, is_person, is_namelike), len(index.furniture)
+    )
     return tuple(np.concatenate(part) for part in zip(*parts, strict=True))
 
 
@@ -221,7 +274,12 @@ def _mentions(
                         if is_capital and is_namelike[form_words[tokens[beside]]]:
                             name = -1
             if name >= 0:
-                starts[count], lengths[count], sentences[count], found[count] = at, name_end - at, sentence, name
+                starts[count], lengths[count], sentences[count], found[count] = (
+                    at,
+                    name_end - at,
+                    sentence,
+                    name,
+                )
                 count += 1
             at = name_end
     return starts[:count], lengths[:count], sentences[:count], found[:count]

@@ -26,7 +26,9 @@ def short_forms(names: list[Name], types: list[str], apart: set[str]) -> np.ndar
     return forms
 
 
-def resolve(found: np.ndarray, starts: np.ndarray, in_title: np.ndarray, forms: np.ndarray, types: list[str]) -> np.ndarray:
+def resolve(
+    found: np.ndarray, starts: np.ndarray, in_title: np.ndarray, forms: np.ndarray, types: list[str]
+) -> np.ndarray:
     """The name that each mention means. Names are numbered commonest first."""
     usual = np.arange(len(forms), dtype=np.int32)
     meant = _within_documents(found, starts, in_title, forms, usual)
@@ -37,13 +39,17 @@ def resolve(found: np.ndarray, starts: np.ndarray, in_title: np.ndarray, forms: 
     settled = np.bincount(shorts, counts, len(forms))[shorts]
     # "President Obama" may seldom be named in full, but when an Obama is, it is nearly always he.
     is_only_name = ~np.isin(types, [PLACE, NO_NAME])[shorts]
-    is_usual = is_only_name & ((counts > USUAL * totals) | ((counts > 0.7 * settled) & (counts > 0.2 * totals)))
+    is_usual = is_only_name & (
+        (counts > USUAL * totals) | ((counts > 0.7 * settled) & (counts > 0.2 * totals))
+    )
     usual[shorts[is_usual]] = fulls[is_usual]
     return _within_documents(found, starts, in_title, forms, usual)
 
 
 @njit(cache=True, nogil=True)
-def _within_documents(found: np.ndarray, starts: np.ndarray, in_title: np.ndarray, forms: np.ndarray, usual: np.ndarray) -> np.ndarray:
+def _within_documents(
+    found: np.ndarray, starts: np.ndarray, in_title: np.ndarray, forms: np.ndarray, usual: np.ndarray
+) -> np.ndarray:
     meant, used_in = found.copy(), np.full(len(forms), -1, np.int64)
     claimant, claimed_in = np.zeros(len(forms), np.int64), np.full(len(forms), -1, np.int64)
     for document in range(len(starts) - 1):
@@ -52,7 +58,12 @@ def _within_documents(found: np.ndarray, starts: np.ndarray, in_title: np.ndarra
                 short = forms[found[mention], part]
                 claim = found[mention] + (part == 2) * len(forms)  # a surname comes before a first name
                 # "Trump" used before "Ivanka Trump" is named is the usual Trump, not she.
-                if short >= 0 and usual[short] != short and usual[short] != found[mention] and (part == 2 or used_in[short] == document):
+                if (
+                    short >= 0
+                    and usual[short] != short
+                    and usual[short] != found[mention]
+                    and (part == 2 or used_in[short] == document)
+                ):
                     continue
                 if short >= 0 and (claimed_in[short] != document or claim < claimant[short]):
                     claimant[short], claimed_in[short] = claim, document

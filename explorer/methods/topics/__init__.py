@@ -19,7 +19,18 @@ from explorer.methods.topics.profiles import Profiles
 from explorer.methods.topics.result import Link, Topic, Topics, graph_of, key, node_at
 from explorer.methods.topics.stories import stories
 
-__all__ = ["Link", "Neighbours", "Node", "Topic", "Topics", "graph_of", "key", "neighbours", "node_at", "topics"]
+__all__ = [
+    "Link",
+    "Neighbours",
+    "Node",
+    "Topic",
+    "Topics",
+    "graph_of",
+    "key",
+    "neighbours",
+    "node_at",
+    "topics",
+]
 
 RULES = ("explorer", "paper", "slides")
 LIMITS = {"top": (1, 10_000), "terms": (0, 1_000), "external": (0, 100)}
@@ -44,10 +55,19 @@ def topics(
         they are scored by the slides' weight alone.
     merge: whether seeds fuse. If not, each topic is one seed.
     """
-    options = {"top": top, "terms": terms, "external": external, "nodes": nodes, "rules": rules, "merge": merge}
+    options = {
+        "top": top,
+        "terms": terms,
+        "external": external,
+        "nodes": nodes,
+        "rules": rules,
+        "merge": merge,
+    }
     for name, value in ("top", top), ("terms", terms), ("external", external):
         if not (isinstance(value, int | np.integer) and LIMITS[name][0] <= value <= LIMITS[name][1]):
-            raise InputError(f"`{name}` must be a whole number from {LIMITS[name][0]} to {LIMITS[name][1]:,}.")
+            raise InputError(
+                f"`{name}` must be a whole number from {LIMITS[name][0]} to {LIMITS[name][1]:,}."
+            )
     if rules not in RULES:
         raise InputError(f"Unknown rules {rules!r}. Choose one of: {', '.join(RULES)}.")
     used = nodes_of(corpus.index, nodes if rules == "explorer" else "names")

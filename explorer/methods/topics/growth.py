@@ -31,10 +31,22 @@ class Growth:
     def _know(self) -> Values:
         index, nodes = self.nodes.index, self.nodes
         labels = _outside_names(index) if self._type == TERM else nodes.labels
-        spreads = np.bincount(nodes.terms, minlength=len(labels)), np.bincount(nodes.pairs["prominent"], minlength=len(nodes.labels))
+        spreads = (
+            np.bincount(nodes.terms, minlength=len(labels)),
+            np.bincount(nodes.pairs["prominent"], minlength=len(nodes.labels)),
+        )
         terms, anchors = (rarity(spread, index.size) for spread in spreads)
-        is_capital = index.forms.str.contains(r"^\p{Lu}").to_numpy() & (not language(index.language).capitalises_nouns)
-        return {"terms": terms ** 1.5, "anchors": anchors, "is_capital": is_capital, "labels": labels.to_frame("label")}
+        if self._type == TERM:
+            terms[labels.is_in(index.names.leftovers.implode()).to_numpy()] = 0
+        is_capital = index.forms.str.contains(r"^\p{Lu}").to_numpy() & (
+            not language(index.language).capitalises_nouns
+        )
+        return {
+            "terms": terms**1.5,
+            "anchors": anchors,
+            "is_capital": is_capital,
+            "labels": labels.to_frame("label"),
+        }
 
     def topic(self, number: int, story: Story, *, terms: int) -> Topic:
         seeds, anchors = self._core(story)
@@ -57,7 +69,9 @@ class Growth:
             if (holds[a] & holds[b]).any()
         ]
         grown, edges = self._terms(members[counted], anchors, named, ends, terms)
-        entities = {named[at]: float(strengths[at]) for at in best(strengths + 1e-9 * holds.any(axis=1), len(named))}
+        entities = {
+            named[at]: float(strengths[at]) for at in best(strengths + 1e-9 * holds.any(axis=1), len(named))
+        }
         rows = members[np.argsort(-cosines * np.sqrt(holds.sum(axis=0)), kind="stable")]
         rows = np.concatenate([rows, self._like(story, members, list(entities))])
         return Topic(number, entities, grown, links + edges, story.score, rows)
@@ -70,14 +84,23 @@ class Growth:
         return rows[np.any([self.nodes.holding(node, rows) for node in nodes], axis=0)]
 
     def _core(self, story: Story) -> tuple[list[int], np.ndarray]:
-        """The places of the story's leader and best seeds, and their nodes."""
+        """The places of the story's leader and best seeds that hang together, and their nodes."""
         seeds: list[int] = []
         anchors: set[int] = set()
-        for place in [0, *(best(story.seed_scores[1:], 4 * MOST_SEEDS) + 1).tolist()]:
-            grown = anchors | set(self.nodes.pairs["ends"][story.seeds[place]].tolist())
-            if len(seeds) < MOST_SEEDS and len(grown) <= MOST_ANCHORS:
-                seeds.append(place)
-                anchors = grown
+        ranked = [0, *(best(story.seed_scores[1:], 4 * MOST_SEEDS) + 1).tolist()]
+        waiting = dict(
+            zip(ranked, map(set, self.nodes.pairs["ends"][story.seeds[ranked]].tolist()), strict=True)
+        )
+        while len(seeds) < MOST_SEEDS:
+            fitting = (
+                at
+                for at, ends in waiting.items()
+                if (ends & anchors or not seeds) and len(ends | anchors) <= MOST_ANCHORS
+            )
+            if (place := next(fitting, None)) is None:
+                break
+            seeds.append(place)
+            anchors |= waiting.pop(place)
         return seeds, np.array(sorted(anchors))
 
     def _terms(
@@ -106,19 +129,35 @@ class Growth:
         if nodes.kind == "names":
             names = index.names
             text = index.tokens, index.form_terms, self._known["is_capital"], index.sentence_starts
-            terms, bits = _beside(rows, anchors, nodes.starts, nodes.ids, nodes.sentences, names.starts, names.lengths, *text, len(index.terms))
+            terms, bits = _beside(
+                rows,
+                anchors,
+                nodes.starts,
+                nodes.ids,
+                nodes.sentences,
+                names.starts,
+                names.lengths,
+                *text,
+                len(index.terms),
+            )
         else:
-            held = sum((nodes.holding(nodes.node(end), rows) > 0) << place for place, end in enumerate(anchors))
+            held = sum(
+                (nodes.holding(nodes.node(end), rows) > 0) << place for place, end in enumerate(anchors)
+            )
             firsts, ends = nodes.term_starts[rows], nodes.term_starts[rows + 1]
             terms, bits = nodes.terms[ranges(firsts, ends)], np.repeat(held, ends - firsts)
         found, places = np.unique(terms, return_inverse=True)
-        return np.array([np.bincount(places, bits >> place & 1, len(found)) for place in range(len(anchors))]), found
+        return np.array(
+            [np.bincount(places, bits >> place & 1, len(found)) for place in range(len(anchors))]
+        ), found
 
 
 def _outside_names(index: Index) -> pl.Series:
     """Each term's spelling, in lower case if that is in fair use: steel, where the corpus has more of Steele."""
     forms = index.counted_spellings.with_columns(term=index.form_terms)
-    is_fair = pl.col("form").str.contains(r"^\p{Ll}") & (20 * pl.col("inside") > pl.col("inside").sum().over("term"))
+    is_fair = pl.col("form").str.contains(r"^\p{Ll}") & (
+        20 * pl.col("inside") > pl.col("inside").sum().over("term")
+    )
     lower = forms.filter(pl.col("term") >= 0, is_fair).sort("inside", "form").unique("term", keep="last")
     lower = lower.filter(index.terms.gather(lower["term"]).str.contains(r"^\p{Lu}"))
     return index.terms.clone().scatter(lower["term"], lower["form"])

@@ -29,13 +29,18 @@ class Neighbours(Result):
     links: list[Link]
 
     @property
-    def note(self) -> str:
+    def note(self) -> str:  # type: ignore[override]
         names, count = " and ".join(node.label for node in self.centre), len(self.evidence())
         return f"{names}: {count:,} of {len(self.corpus):,} documents."
 
     def records(self) -> list[dict[str, Any]]:
         return [
-            {"name": node.label, "type": node.type, "weight": round(weight, 4), "documents": len(self.evidence(node))}
+            {
+                "name": node.label,
+                "type": node.type,
+                "weight": round(weight, 4),
+                "documents": len(self.evidence(node)),
+            }
             for node, weight in (self.entities | self.terms).items()
         ]
 
@@ -63,7 +68,9 @@ def neighbours(corpus: Corpus, *names: str | Node, top: int = 10) -> Neighbours:
     if len(names) not in (1, 2):
         raise InputError("Give one name, or a pair. Put a name of several words in quotation marks.")
     nodes = nodes_of(corpus.index, "names")
-    centre = [*dict.fromkeys(n if isinstance(n, Node) else nodes.node(corpus.index.names.find(n)) for n in names)]
+    centre = [
+        *dict.fromkeys(n if isinstance(n, Node) else nodes.node(corpus.index.names.find(n)) for n in names)
+    ]
     network = Network(corpus)
     entities, terms, links = nearest(network, nodes, centre, entities=top, terms=top)
     if len(centre) == 2 and (weight := network.edges(centre[0].number).weights[centre[1].number]):
@@ -85,7 +92,10 @@ def nearest(
         for at, node in found.items()
         for end, own in zip(centre, edges, strict=True)
     ]
-    ranked = [{node: float(scores[at]) for at, node in found.items() if (at >= first_term) == kind} for kind in (0, 1)]
+    ranked = [
+        {node: float(scores[at]) for at, node in found.items() if (at >= first_term) == kind}
+        for kind in (0, 1)
+    ]
     return ranked[0], ranked[1], links
 
 

@@ -63,7 +63,13 @@ class Network:
 
     def _count(self, rows: np.ndarray, entity: int) -> np.ndarray:
         index, names = self.index, self.names
-        text = index.tokens, index.form_terms, index.sentence_starts, index.document_sentences, index.furniture
+        text = (
+            index.tokens,
+            index.form_terms,
+            index.sentence_starts,
+            index.document_sentences,
+            index.furniture,
+        )
         mentions = names.document_mentions, names.entities, names.sentences, names.starts, names.lengths
         return _count(rows, index.days[rows], entity, self.entity_count, len(index.terms), *text, *mentions)
 

@@ -42,12 +42,16 @@ class Nodes:
     starts: np.ndarray  # first mention of each document
     ids: np.ndarray
     sentences: np.ndarray
-    term_starts: np.ndarray  # each document's distinct terms; among words, these are the nodes' own vocabulary
+    term_starts: (
+        np.ndarray
+    )  # each document's distinct terms; among words, these are the nodes' own vocabulary
     terms: np.ndarray
 
     def node(self, number: int) -> Node:
         number = int(number)
-        return Node(number, self.labels[number], self.index.names.types[number] if self.kind == "names" else CONCEPT)
+        return Node(
+            number, self.labels[number], self.index.names.types[number] if self.kind == "names" else CONCEPT
+        )
 
     @cached_property
     def pairs(self) -> Values:
@@ -83,7 +87,9 @@ class Nodes:
 
     def holding(self, node: Node, rows: np.ndarray) -> np.ndarray:
         """How often each of these documents mentions a node."""
-        starts, ids = (self.term_starts, self.terms) if node.type in (TERM, CONCEPT) else (self.starts, self.ids)
+        starts, ids = (
+            (self.term_starts, self.terms) if node.type in (TERM, CONCEPT) else (self.starts, self.ids)
+        )
         return _occurrences(rows, starts, ids, node.number)
 
     def meeting(self, rows: np.ndarray, nodes: list[Node], *, within: str = "") -> Evidence:
@@ -104,7 +110,9 @@ class Nodes:
 
     def evidence(self, label: str, rows: np.ndarray, nodes: list[Node]) -> Evidence:
         words = tuple(node.label for node in nodes if node.type in (TERM, CONCEPT))
-        return Evidence(label, rows, words, tuple(node.number for node in nodes if node.type not in (TERM, CONCEPT)))
+        return Evidence(
+            label, rows, words, tuple(node.number for node in nodes if node.type not in (TERM, CONCEPT))
+        )
 
 
 def nodes_of(index: Index, kind: str) -> Nodes:
@@ -120,7 +128,16 @@ def nodes_of(index: Index, kind: str) -> Nodes:
     from explorer.corpus.phrases import phrases
 
     values = index.cached("concepts", lambda: _concepts(index))
-    return Nodes(index, "words", phrases(index).labels, values["starts"], values["ids"], values["sentences"], values["term_starts"], values["terms"])
+    return Nodes(
+        index,
+        "words",
+        phrases(index).labels,
+        values["starts"],
+        values["ids"],
+        values["sentences"],
+        values["term_starts"],
+        values["terms"],
+    )
 
 
 def _concepts(index: Index) -> Values:
@@ -130,7 +147,9 @@ def _concepts(index: Index) -> Values:
 
     units, term_count = phrases(index), len(index.terms)
     is_word, uses = index.form_terms >= 0, index.form_counts["total"]
-    as_noun = np.bincount(index.form_terms[is_word], (uses * (word_classes(index) <= WordClass.PROPER))[is_word], term_count)
+    as_noun = np.bincount(
+        index.form_terms[is_word], (uses * (word_classes(index) <= WordClass.PROPER))[is_word], term_count
+    )
     is_noun = 2 * as_noun > np.bincount(index.form_terms[is_word], uses[is_word], term_count)
     heads = [units.terms_of(unit)[-1] for unit in range(term_count, len(units.labels))]
     is_noun = np.concatenate([is_noun, is_noun[heads]])
@@ -215,4 +234,10 @@ def _prominent(
                 rows[pair_count], meets[pair_count] = row, met[place] >> other & 1
                 pair_count += 1
         node_count += chosen
-    return nodes[:node_count], node_rows[:node_count], keys[:pair_count], rows[:pair_count], meets[:pair_count]
+    return (
+        nodes[:node_count],
+        node_rows[:node_count],
+        keys[:pair_count],
+        rows[:pair_count],
+        meets[:pair_count],
+    )

@@ -17,7 +17,9 @@ def heaviest_edges(network: Network, count: int, *, supported: bool) -> list[tup
     done = np.zeros(len(spread), bool)
     for entity in best(spread, len(spread)).tolist():
         # No later edge has more documents than this name, and no weight passes 1.5.
-        if supported and (spread[entity] < 2 or (len(found) == count and found[-1][0] > 1.5 * np.log(spread[entity]))):
+        if supported and (
+            spread[entity] < 2 or (len(found) == count and found[-1][0] > 1.5 * np.log(spread[entity]))
+        ):
             break
         edges = network.edges(entity)
         scores = edges.weights[: len(spread)] * ~done
@@ -29,7 +31,9 @@ def heaviest_edges(network: Network, count: int, *, supported: bool) -> list[tup
     return found
 
 
-def literal_topics(corpus: Corpus, nodes: Nodes, network: Network, *, seeds: int, terms: int, merge: bool) -> list[Topic]:
+def literal_topics(
+    corpus: Corpus, nodes: Nodes, network: Network, *, seeds: int, terms: int, merge: bool
+) -> list[Topic]:
     groups: list[list[Link]] = []
     for score, a, b in heaviest_edges(network, seeds, supported=not network.span):
         seed = Link(nodes.node(a), nodes.node(b), score, "seed")

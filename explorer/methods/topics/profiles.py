@@ -19,13 +19,17 @@ class Profiles:
     def __init__(self, index: Index, rows: np.ndarray) -> None:
         values = index.cached("profiles", lambda: _build(index))
         self._cells, self._weights = values["cells"], values["weights"]
-        self._common = (COMMON / max(len(rows), 1) * _total(rows, self._cells, self._weights)).astype(np.float32)
+        self._common = (COMMON / max(len(rows), 1) * _total(rows, self._cells, self._weights)).astype(
+            np.float32
+        )
         # A one-line remark among speeches is not a whole document's worth.
         lengths = np.diff(index.term_parts["indptr"])
         self.bulk = np.minimum(2 * lengths * len(rows) / max(lengths[rows].sum(), 1), 1)
         # Each document's squared length, once the common part is off.
         self._squares = np.ones(index.size, np.float32)
-        self._squares[rows] += self._common @ self._common - 2 * _products(rows, self._common, self._cells, self._weights)
+        self._squares[rows] += self._common @ self._common - 2 * _products(
+            rows, self._common, self._cells, self._weights
+        )
 
     def cosines(self, rows: np.ndarray, centre: np.ndarray) -> np.ndarray:
         return _products(rows, centre, self._cells, self._weights) - centre @ self._common
@@ -40,9 +44,14 @@ def _build(index: Index) -> Values:
     spread = np.bincount(parts["indices"], minlength=len(index.terms))
     rarity = np.log(1 + index.size / np.maximum(spread, 1)) * (spread >= min(5, 2 + index.size // 1000))
     terms, weights = strongest(parts["indptr"], parts["indices"], parts["data"], rarity, PROFILE_TERMS)
-    hashes = np.append(hash_texts(index.stems) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40), np.uint64(0))[terms]
+    hashes = np.append(
+        hash_texts(index.stems) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40), np.uint64(0)
+    )[terms]
     weights /= np.linalg.norm(weights, axis=1, keepdims=True).clip(1e-9)
-    return {"cells": (hashes // 2 % WIDTH).astype(np.uint16), "weights": np.where(hashes % 2, weights, -weights)}
+    return {
+        "cells": (hashes // 2 % WIDTH).astype(np.uint16),
+        "weights": np.where(hashes % 2, weights, -weights),
+    }
 
 
 def strongest(
@@ -50,14 +59,25 @@ def strongest(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each row of a sparse matrix of counts, the columns and scores of its highest TF-IDF."""
     starts = starts.astype(np.int64)
-    found, scores = np.zeros((len(starts) - 1, width), np.int32), np.zeros((len(starts) - 1, width), np.float32)
-    in_parts(lambda a, b: _strongest(starts[a : b + 1], columns, counts, rarity, found[a:b], scores[a:b]), len(found))
+    found, scores = (
+        np.zeros((len(starts) - 1, width), np.int32),
+        np.zeros((len(starts) - 1, width), np.float32),
+    )
+    in_parts(
+        lambda a, b: _strongest(starts[a : b + 1], columns, counts, rarity, found[a:b], scores[a:b]),
+        len(found),
+    )
     return found, scores
 
 
 @njit(cache=True, nogil=True)
 def _strongest(
-    starts: np.ndarray, columns: np.ndarray, counts: np.ndarray, rarity: np.ndarray, found: np.ndarray, scores: np.ndarray
+    starts: np.ndarray,
+    columns: np.ndarray,
+    counts: np.ndarray,
+    rarity: np.ndarray,
+    found: np.ndarray,
+    scores: np.ndarray,
 ) -> None:
     for row in range(len(found)):
         for at in range(starts[row], starts[row + 1]):
@@ -91,7 +111,12 @@ def _products(rows: np.ndarray, vector: np.ndarray, cells: np.ndarray, weights: 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _centres(
-    rows: np.ndarray, starts: np.ndarray, cells: np.ndarray, weights: np.ndarray, common: np.ndarray, squares: np.ndarray
+    rows: np.ndarray,
+    starts: np.ndarray,
+    cells: np.ndarray,
+    weights: np.ndarray,
+    common: np.ndarray,
+    squares: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     centres, cosines = np.empty((len(starts) - 1, WIDTH), np.float32), np.empty(len(rows), np.float32)
     for group in range(len(centres)):
@@ -105,7 +130,9 @@ def _centres(
         products = _products(own, total, cells, weights)
         for at in range(len(own)):
             product, itself = products[at] - shared, squares[own[at]]
-            cosines[starts[group] + at] = max(product - itself, 0) / np.sqrt(max(square - 2 * product + itself, 0.01))
+            cosines[starts[group] + at] = max(product - itself, 0) / np.sqrt(
+                max(square - 2 * product + itself, 0.01)
+            )
         for cell in range(WIDTH):
             centres[group, cell] = total[cell] / np.sqrt(square)
     return centres, cosines

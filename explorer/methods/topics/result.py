@@ -56,13 +56,24 @@ def graph_of(topics: Iterable[Topic]) -> "nx.Graph":
         scores = topic.entities | topic.terms
         for link in topic.links:
             for node in link[:2]:
-                start = {"label": node.label, "type": node.type, "number": node.number, "score": 0.0, "topics": []}
+                start = {
+                    "label": node.label,
+                    "type": node.type,
+                    "number": node.number,
+                    "score": 0.0,
+                    "topics": [],
+                }
                 known = graph.nodes[key(node)] if key(node) in graph else start
                 known["score"] = max(known["score"], float(scores.get(node, link.weight)))
                 known["topics"] = sorted({*known["topics"], topic.id})
                 graph.add_node(key(node), **known)
-            edge = graph.get_edge_data(key(link.one), key(link.other), {"weight": 0.0, "role": link.role, "topics": []})
-            edge |= {"weight": max(edge["weight"], float(link.weight)), "topics": sorted({*edge["topics"], topic.id})}
+            edge = graph.get_edge_data(
+                key(link.one), key(link.other), {"weight": 0.0, "role": link.role, "topics": []}
+            )
+            edge |= {
+                "weight": max(edge["weight"], float(link.weight)),
+                "topics": sorted({*edge["topics"], topic.id}),
+            }
             graph.add_edge(key(link.one), key(link.other), **edge)
     return graph
 
@@ -84,12 +95,12 @@ class Topics(Result):
     options: dict[str, Any] = field(default_factory=dict)  # as given to `topics`
 
     @property
-    def note(self) -> str:
+    def note(self) -> str:  # type: ignore[override]
         if not len(self.corpus):
             return "No document is selected. Widen the search, the dates or the sources."
         if not self.topics:
             what = "names" if self.nodes.kind == "names" else "key words"
-            return f"No two {what} stand together in two of the {len(self.corpus):,} documents. Select more documents."
+            return f"No two {what} stand together in more than one selected document. Select more documents."
         covered = len(self.corpus) - len(self.uncovered())
         copies = len(self.corpus) - len(self.corpus.distinct_rows)
         return (
@@ -130,14 +141,18 @@ class Topics(Result):
 
     def renamed(self, names: Mapping[int, str]) -> "Topics":
         """The same topics, those with these ids under the user's names."""
-        return replace(self, topics=[replace(topic, name=names.get(topic.id, topic.name)) for topic in self.topics])
+        return replace(
+            self, topics=[replace(topic, name=names.get(topic.id, topic.name)) for topic in self.topics]
+        )
 
     def evidence(self, topic: Topic | None, *nodes: Node) -> Evidence:
         """The documents of a topic (or of the selection) that hold all these nodes: one for a node, two for an edge."""
         if topic and not nodes:
             return self.nodes.evidence(topic.label, topic.rows, list(topic.entities))
-        rows = topic.rows if topic else self.corpus.rows
-        return self.nodes.meeting(rows, list(nodes), within=topic.label if topic else "")
+        # An outside name was found in the whole selection, and may be in none of the topic's documents.
+        if topic and all(node in topic.entities or node in topic.terms for node in nodes):
+            return self.nodes.meeting(topic.rows, list(nodes), within=topic.label)
+        return self.nodes.meeting(self.corpus.rows, list(nodes))
 
     def uncovered(self) -> Evidence:
         """The selected documents that are in none of these topics."""

@@ -19,6 +19,7 @@ CANDIDATES = 1_000  # seeds considered at a time
 # The cosine of two seeds' centres from which they tell one story: if they share no node, and if they do.
 # Key words are much of their own documents' profiles, so seeds of words differ more than their stories do.
 ALIKE = {"names": (0.65, 0.65), "words": (0.45, 0.25)}
+PLAINLY_ALIKE = 0.4  # documents are one story from this cosine on, even where most are closer still
 REACH = 0.6  # of the usual cosine within a story
 SHARPNESS = 6  # how quickly a seed loses weight as its documents are less alike than is typical
 
@@ -68,7 +69,9 @@ def stories(nodes: Nodes, profiles: Profiles, counted: np.ndarray, *, merge: boo
         coherence = np.add.reduceat(cosines, starts[:-1]) / sizes
         # Likeness is judged against what is typical of the selection, so that posts and essays need no settings.
         typical = typical or _typical(rows, cosines)
-        fits = np.minimum(cosines / typical, 1) ** 2 * np.repeat(np.minimum(coherence / typical, 1) ** SHARPNESS, sizes)
+        fits = np.minimum(cosines / typical, 1) ** 2 * np.repeat(
+            np.minimum(coherence / typical, 1) ** SHARPNESS, sizes
+        )
         fits = np.maximum(fits * profiles.bulk[rows], 1e-6).astype(np.float32)
         is_free = (centres @ np.array(told).T).max(axis=1) < alike if told else np.ones(len(seeds), bool)
         # Gains only fall, so one that is still the highest when measured again is the best.
@@ -83,23 +86,39 @@ def stories(nodes: Nodes, profiles: Profiles, counted: np.ndarray, *, merge: boo
             is_free[leader] = False
             if gain == 0:
                 continue
-            likeness = np.einsum("ij,j", centres, centres[leader])  # not BLAS, whose threads cost more than this
+            likeness = np.einsum(
+                "ij,j", centres, centres[leader]
+            )  # not BLAS, whose threads cost more than this
             touches = (ends == ends[leader, 0]).any(axis=1) | (ends == ends[leader, 1]).any(axis=1)
             fuses = is_free & (likeness >= np.where(touches, alike_if_touching, alike))
+            # Two fires or two strikes read alike, but share neither names nor documents.
+            is_own = np.zeros(len(counted), bool)
+            is_own[rows[own]] = True
+            for seed in np.flatnonzero(fuses & ~touches):
+                fuses[seed] = is_own[rows[starts[seed] : starts[seed + 1]]].any()
             members = np.concatenate([[leader], np.flatnonzero(fuses)])
             is_free[members] = False
             entries = ranges(starts[members], starts[members + 1])
             np.maximum.at(explained, rows[entries], fits[entries])
             told.append(centres[leader])
             ranked = scores[members] * likeness[members] ** 4
-            yield Story(seeds[members], ranked, float(gain), centres[leader], coherence[leader] / 2, REACH * max(coherence[leader], typical))
+            yield Story(
+                seeds[members],
+                ranked,
+                float(gain),
+                centres[leader],
+                coherence[leader] / 2,
+                REACH * max(coherence[leader], typical),
+            )
 
 
 def _candidates(nodes: Nodes, counted: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Batches of seeds and their scores, best first. "Fox" with "Fox News" is one thing, and no seed."""
     scores = seed_scores(nodes, counted)
     while len(seeds := best(scores, CANDIDATES)):
-        one, other = (" " + nodes.labels.gather(end).str.to_lowercase() + " " for end in nodes.pairs["ends"][seeds].T)
+        one, other = (
+            " " + nodes.labels.gather(end).str.to_lowercase() + " " for end in nodes.pairs["ends"][seeds].T
+        )
         nested = one.str.contains(other, literal=True) | other.str.contains(one, literal=True)
         if len(kept := seeds[~nested.to_numpy()]):
             yield kept, scores[kept]
@@ -110,4 +129,4 @@ def _typical(rows: np.ndarray, cosines: np.ndarray) -> float:
     """The median over documents of the cosine with their closest seed."""
     closest = np.full(rows.max() + 1, -1, np.float32)
     np.maximum.at(closest, rows, cosines)
-    return max(float(np.median(closest[closest >= 0])), 1e-3)
+    return float(np.clip(np.median(closest[closest >= 0]), 1e-3, PLAINLY_ALIKE))

@@ -1,0 +1,89 @@
+import pytest
+
+from explorer import InputError, WordList
+
+
+def mentioned(corpus, row):
+    names = corpus.index.names
+    return names.labels.gather(names.entities[slice(*names.document_mentions[row : row + 2])]).to_list()
+
+
+@pytest.fixture(scope="module")
+def corpus(make_corpus):
+    return make_corpus(
+        [
+            "On Monday, Chancellor Angela Merkel flew to Russia. Later, Merkel's aides met Russian officials.",
+            "The trip by Mrs Merkel pleased the European Union, and the EU said so in Russia.",
+            "Yesterday Angela Merkel said that the U.S. and the United States of America are one country.",
+            "The president, Bill Clinton, spoke first. Then Clinton left the hall.",
+            "A crowd heard Hillary Clinton speak. Afterwards Clinton thanked the crowd.",
+            "A leader, Kim Jong-un, met nobody. It was Kim Jong Un who said so.",
+            "MERKEL VISITS RUSSIA",
+            "Critics said that they flew to Peking, and that Beijing was cold.",
+        ]
+    )
+
+
+def test_spellings_titles_possessives_and_demonyms_are_linked(corpus):
+    assert mentioned(corpus, 0) == ["Angela Merkel", "Russia", "Angela Merkel", "Russia"]
+    assert mentioned(corpus, 1) == ["Angela Merkel", "European Union", "European Union", "Russia"]
+    assert len(set(mentioned(corpus, 2)[1:])) == len(set(mentioned(corpus, 5))) == 1
+    assert {"Angela Merkel", "Russia"} <= set(mentioned(corpus, 6))
+    names = corpus.index.names
+    assert [names.types[names.find(name)] for name in ("merkel", "EU", "Russian")] == [
+        "person",
+        "organisation",
+        "place",
+    ]
+
+
+def test_a_surname_means_the_person_in_its_own_document(corpus):
+    assert mentioned(corpus, 3) == ["Bill Clinton"] * 2
+    assert mentioned(corpus, 4) == ["Hillary Clinton"] * 2
+
+
+def test_the_word_list_merges_splits_types_and_hides_without_the_model(corpus, monkeypatch):
+    assert len(set(mentioned(corpus, 7))) == 2
+    monkeypatch.setattr("explorer.corpus.names.entities.Dictionary", None)
+    rules = "same: Peking = Beijing\nsplit: EU\ntype: Merkel = other\nhide: Russia\nsplit: Clinton"
+    edited = corpus.with_words(WordList.parse(rules))
+    assert mentioned(edited, 7) == ["Beijing"] * 2
+    assert mentioned(edited, 1) == ["Angela Merkel", "European Union", "EU"]
+    assert mentioned(edited, 3) == ["Bill Clinton", "Clinton"]
+    assert edited.index.names.types[edited.index.names.find("Angela Merkel")] == "other"
+    with pytest.raises(InputError, match="No name 'Russia'"):
+        edited.index.names.find("Russia")
+
+
+def test_furniture_holds_no_names_but_stays_in_the_text(news):
+    names = news.index.names
+    assert set(names.labels.gather(names.entities)).isdisjoint(
+        {"Oslo", "OSLO", "Newswire", "Facebook", "Twitter"}
+    )
+    assert news.index.furniture.sum() == 2 * 21
+    assert news.index.table["text"][0].endswith("Facebook or Twitter.")
+    assert len(news.where(query="facebook")) == 0
+
+
+def test_german_nouns_are_not_names(make_corpus):
+    texts = [
+        "Die Regierung in Berlin hat mit Angela Merkel über die Rente gesprochen.",
+        "Der Haushalt für Frankreich steht.",
+    ]
+    corpus = make_corpus(texts, language="de")
+    assert [mentioned(corpus, row) for row in (0, 1)] == [["Berlin", "Angela Merkel"], ["Frankreich"]]
+
+
+def test_french_uses_the_multilingual_model(make_corpus):
+    corpus = make_corpus(["Le président Emmanuel Macron a parlé des retraites à Paris."], language="fr")
+    assert mentioned(corpus, 0) == ["Emmanuel Macron", "Paris"]
+    assert corpus.index.term_ids("la retraite") == corpus.index.term_ids("des retraites") != [-1]
+
+
+@pytest.mark.parametrize(
+    "text", ["nothing here", "!!!", "Paris", "1 2 3", "ALL IN CAPITALS", "这是一个句子。"]
+)
+def test_texts_with_next_to_nothing_give_no_topics(make_corpus, text):
+    import explorer
+
+    assert explorer.topics(make_corpus([text])).records() == []
