@@ -91,7 +91,7 @@ class Sides:
             )
         sides = [where for _, where in both.nodes(data="side")]
         return (
-            f"The main names of each side's first topics: {sides.count('both')} in both, "
+            f"Of the main names in each side's first topics, {sides.count('both')} are in both, "
             f"{sides.count('first')} on the left only, {sides.count('second')} on the right only."
         )
 

@@ -14,6 +14,7 @@ from explorer.corpus.evidence import Evidence
 from explorer.errors import InputError
 from explorer.methods.topics import Neighbours, Node, Topic, Topics, graph_of, neighbours, node_at, topics
 from explorer.views import entities, palette
+from explorer.views.classic import ClassicPanel
 from explorer.views.cloud import Cloud
 from explorer.views.network import Network, arrange
 from explorer.views.page import Page
@@ -23,10 +24,10 @@ from explorer.views.ranking import Item, Ranking
 if TYPE_CHECKING:
     import networkx as nx
 
-NAMES_IN_VIEW, EXPANSION = 52, 5
+VIEWS = {"All topics": "all", "One topic": "one", "Beside classic topics": "classic"}
+NAMES_IN_VIEW, EXPANSION = 54, 5
 UNCOVERED = 0  # The list's key for the documents that are in no topic.
 BETWEEN_NAMES = re.compile(r"[,;]| and | & ")
-HINT = "Click a node or an edge for its documents. Double-click a name to expand it."
 BACK = Markup('<button class="ex-button" data-key="back">‹ Back to the topics</button>')
 NAME = Markup(
     '<i class="ex-dot" style="--colour:{}"></i><input type="text" data-key="rename" value="{}" '
@@ -55,6 +56,13 @@ def _levels(scores: dict[Node, float]) -> dict[Node, float]:
     }
 
 
+def _item(node: Node, scores: dict[Node, float], count: int, colour: str = "") -> Item:
+    tip = f"{node.label}: score {scores[node]:.3f}, {counted(count)}"
+    return Item(
+        node, node.label, f"{count:,}", share=scores[node] / max(scores.values()), colour=colour, tip=tip
+    )
+
+
 class TopicsPage(Page):
     @staticmethod
     def warm_up(corpus: Corpus) -> None:
@@ -73,7 +81,7 @@ class TopicsPage(Page):
             ),
             *entities.discovery_controls(self),
         ]
-        view = Choice({"All topics": "all", "One topic": "one"}, description="Network")
+        view = Choice(VIEWS, description="Show")
         self.view = self.setting("view", view, recompute=False)
         self.chosen = self.setting("topic", widgets.IntText(1), recompute=False)
 
@@ -85,15 +93,19 @@ class TopicsPage(Page):
         )
         self._back = Html(BACK, actions={"back": lambda: setattr(self.near, "value", "")})
         self._name = Html(actions={"rename": self._rename}, classes="ex-rename")
+        self._hint = Html(classes="ex-hint")
+        self.classic = ClassicPanel(self)
+        self.setting("classic", self.classic.model, recompute=False)
         self._graph: nx.Graph
         self._drawn: object = None
         self._seen: Corpus | None = None
         self._words: dict[str, Node] = {}
-        detail = row(
+        self._detail = row(
             column(self._name, self.cloud, classes="ex-grow"), column(self.ranked), classes="ex-detail"
         )
-        bar = row(self.view, self._back, Html(HINT, classes="ex-hint"), classes="ex-toolbar")
-        self.arrange(controls=[top, near], folded=folded, side=[self.list], main=[bar, self.network, detail])
+        bar = row(self.view, self._back, self._hint, classes="ex-toolbar")
+        main = [bar, self.network, self._detail, self.classic]
+        self.arrange(controls=[top, near], folded=folded, side=[self.list], main=main)
         self.session.on_rename.append(self.redraw)
 
     def start(self) -> None:
@@ -119,6 +131,11 @@ class TopicsPage(Page):
     def draw(self, result: Topics | Neighbours) -> None:
         reveal(self.view, isinstance(result, Topics))
         reveal(self._back, isinstance(result, Neighbours))
+        is_classic = isinstance(result, Topics) and self.view.value == "classic"
+        for part in (self.network, self._detail, self.classic):
+            reveal(part, is_classic == (part is self.classic))
+        can_expand = result.nodes.kind == "names" and not is_classic
+        self._hint.write("Click for the documents." + " Double-click a name to expand it." * can_expand)
         if isinstance(result, Neighbours):
             self._draw_neighbours(result)
         else:
@@ -144,10 +161,12 @@ class TopicsPage(Page):
         topic, left_out = self.topic, len(found.uncovered())
         rest = [Item(UNCOVERED, "In none of these", f"{left_out:,}", colour=palette.LINE)] if left_out else []
         self.list.show([*entities.topic_items(found), *rest], chosen=topic.id, title="Topics")
-        if self.view.value == "one":
+        if self.view.value == "classic":
+            self.classic.show(found)
+        elif self.view.value == "one":
             self._draw_network(topic.graph, topic.label, same_as=(topic.links,))
         else:
-            names = max(2, NAMES_IN_VIEW // len(found.topics))
+            names = max(2, round(NAMES_IN_VIEW / len(found.topics)))
             graph = graph_of(entities.outline(one, names) for one in found.topics)
             for *_, edge in graph.edges(data=True):
                 edge["colour"] = palette.blend(entities.topic_colour(edge["topics"][0]), "#ffffff", 0.3)
@@ -162,8 +181,8 @@ class TopicsPage(Page):
         if not found.links:
             raise InputError(f"{found.note} Nothing stands beside that in two of them.")
         items = [
-            self._item(node, weight, found.entities, entities.TYPES[node.type])
-            for node, weight in found.entities.items()
+            _item(node, found.entities, len(self._evidence(node)), entities.TYPES[node.type])
+            for node in found.entities
         ]
         self.list.show(items, title="Nearest names")
         self._draw_network(found.graph, f"Around {found.topic.label}", same_as=(found.links,))
@@ -182,27 +201,19 @@ class TopicsPage(Page):
         names = {node: score for node, score in topic.entities.items() if node not in centre}
         weights = _levels(topic.terms) | _levels(names)
         self._words = {node.label: node for node in weights}
+        counts = {node: len(self._evidence(node)) for node in weights}
         self.cloud.show(
             {label: weights[node] for label, node in self._words.items()},
             colour={label: colour if node in names else "#45525f" for label, node in self._words.items()},
-            tips={
-                label: f"{label}: {counted(len(self._evidence(node)))}" for label, node in self._words.items()
-            },
+            tips={label: f"{label}: {counted(counts[node])}" for label, node in self._words.items()},
         )
         self.cloud.title = topic.label
-        self.ranked.show(self._item(node, score, topic.terms) for node, score in topic.terms.items())
-
-    def _item(self, node: Node, score: float, scores: dict[Node, float], colour: str = "") -> Item:
-        count = len(self._evidence(node))
-        tip = f"{node.label}: score {score:.3f}, {counted(count)}"
-        return Item(
-            node, node.label, f"{count:,}", share=score / max(scores.values()), colour=colour, tip=tip
-        )
+        self.ranked.show(_item(node, topic.terms, counts[node]) for node in topic.terms)
 
     def _evidence(self, *nodes: Node) -> Evidence:
         """The documents of the topic on view that hold these nodes."""
         if isinstance(self.result, Neighbours):
-            return self.result.evidence(*nodes)
+            return self.result.nodes.meeting(self.topic.rows, [*dict.fromkeys([*self.result.centre, *nodes])])
         return self.result.evidence(self.topic, *nodes)
 
     def _open_member(self, node: Node) -> None:
@@ -226,14 +237,14 @@ class TopicsPage(Page):
 
     def _open_nodes(self, *keys: str) -> None:
         """One topic's own parts open its documents; all else opens those of the whole selection."""
-        nodes = [node_at(self._graph, key) for key in keys]
+        nodes, own = [node_at(self._graph, key) for key in keys], self.topic.graph
         is_focused = isinstance(self.result, Neighbours) or self.view.value == "one"
-        if is_focused and all(node in self.topic.entities or node in self.topic.terms for node in nodes):
-            is_added = len(keys) == 2 and not self.topic.graph.has_edge(*keys)
-            if not is_added:
-                return self.session.open(self._evidence(*nodes))
+        is_own = all(node in self.topic.entities or node in self.topic.terms for node in nodes)
         self.network.highlight()
-        return self.session.open(self.result.nodes.meeting(self.result.corpus.rows, nodes))
+        if is_focused and is_own and (len(keys) == 1 or own.has_edge(*keys)):
+            self.session.open(self._evidence(*nodes))
+        else:
+            self.session.open(self.result.nodes.meeting(self.result.corpus.rows, nodes))
 
     def _expand(self, key: str) -> None:
         node, corpus, before = node_at(self._graph, key), self.result.corpus, self._graph

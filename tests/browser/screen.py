@@ -188,5 +188,7 @@ if __name__ == "__main__":
     with running([given.corpus]) as url, chromium() as browser:
         screen = Screen(browser, tuple(map(int, given.size.split("x"))))
         screen.visit(url, {"tab": given.tab, **json.loads(given.state)})
-        screen.page.wait_for_function("document.querySelector('.ex-chips button, .ex-toast, .ex-problem')")
+        screen.page.wait_for_function(
+            "document.querySelector('.ex-chips button, .ex-toast, .ex-problem, .ex-documents .ex-hint')"
+        )
         screen.screenshot(given.picture)
