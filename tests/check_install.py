@@ -34,7 +34,8 @@ def uv(*arguments, **options):
 def install(folder, python, *requirements, cwd=None):
     """A fresh environment, from wheels alone. Gives the variables with which to run in it."""
     uv("venv", "--python", python, folder)
-    options = ["--python", folder, "--compile-bytecode", "--only-binary=:all:", "--no-binary=explorer"]
+    options = ["--python", folder, "--compile-bytecode", "--only-binary=:all:"]
+    options += [] if str(requirements[0]).endswith(".whl") else ["--no-binary=explorer"]
     uv("pip", "install", *options, *requirements, cwd=cwd or folder)
     path = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
     return os.environ | {"PATH": path, "EXPLORER_LIBRARY": str(folder / "library"), "EXPLORER_TOKEN": TOKEN}
