@@ -161,7 +161,7 @@ def _join(
                     least = min(least, _correlation(packed, own, component, member, jaccard))
                     member = next_member[member]
                 if least > bar or (least == bar and network < best):
-                    best, bar = network, least
+                    best, bar = int(network), least
         network_of[component] = best
         if best == founded:
             founders[best] = component

@@ -149,6 +149,8 @@ def _coverage(groups: Groups, lone: int, links: str, gamma: int) -> list[str]:
         notes.append(
             f"No documents within {gamma} hops of each other hold all the words. Try more hops, or OR."
         )
+    elif sizes.sum() == 1:
+        notes.append("A single document stands alone. Try a broader query.")
     elif sizes.max() == 1:
         notes.append(f"No two are within {gamma} hops, so each stands alone. Try more hops or other links.")
     elif count == 1:
