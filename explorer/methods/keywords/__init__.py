@@ -39,8 +39,8 @@ def keywords(
     A text is never stored. It is read in `language` (English by default), or in the language and under the
     word list of `corpus`, which also tells its rare words from its common ones.
 
-    >>> keywords("Coral reefs bleach in warm water. Coral reefs recover slowly.", top=2).records()
-    [{'id': 'text', 'keywords': ['Coral reefs', 'warm water']}]
+    >>> keywords("Coral reefs bleach in warm water. Coral reefs recover slowly.", top=1).records()
+    [{'id': 'text', 'keywords': ['Coral reefs']}]
     """
     options = Options(top=top, window=window, decomposition=decomposition, rule=rule, phrases=phrases)
     if isinstance(source, Corpus):

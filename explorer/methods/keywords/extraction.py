@@ -1,5 +1,6 @@
 """From documents to their keywords, a batch at a time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -47,15 +48,15 @@ def analyse(batch: Batch, options: Options) -> Analysis:
     return Analysis(batch, tokens, Hierarchy(graph, options.decomposition), options.rule)
 
 
-def extract(index: Index, rows: np.ndarray, options: Options, known: Background) -> pl.DataFrame:
-    """The keywords of these rows, in their order and best first: row, key, terms, text, score and uses."""
-    found = batches(index, rows, "Finding keywords")
-    return pl.concat(choose(index, analyse(batch, options), options, known) for batch in found)
+def extract(index: Index, rows: np.ndarray, options: Options, known: Background) -> Iterator[pl.DataFrame]:
+    """The keywords of each batch of these rows, best first: row, key, terms, text, score and uses."""
+    for batch in batches(index, rows, "Finding keywords"):
+        yield choose(index, analyse(batch, options), options, known)
 
 
 def keyword_lists(index: Index, rows: np.ndarray, options: Options, known: Background) -> pl.Series:
     """A list of keywords for each of these distinct rows."""
-    lists = extract(index, rows, options, known).group_by("row").agg("text")
+    lists = pl.concat(found.group_by("row").agg("text") for found in extract(index, rows, options, known))
     return (
         pl.DataFrame({"row": rows})
         .join(lists, on="row", how="left", maintain_order="left")["text"]

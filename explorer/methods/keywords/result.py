@@ -97,7 +97,7 @@ class Keywords(Result):
         index = self.corpus.index
 
         def build() -> dict[str, pl.DataFrame]:
-            return {"votes": extract(index, self._voters, self.options, self._known)}
+            return {"votes": pl.concat(extract(index, self._voters, self.options, self._known))}
 
         # Those of the whole corpus are kept, since every visitor starts from them.
         is_whole = len(self.corpus) == index.size
