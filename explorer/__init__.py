@@ -22,7 +22,11 @@ _HOMES = {
     "keywords": "methods.keywords",
     "categories": "methods.categories",
     "trends": "methods.trends",
+    "classic": "methods.classic",
     "show": "views",
+    "save": "views.files",
+    "report": "views.report",
+    "replay": "views.settings",
 }
 __all__ = list(_HOMES)
 

@@ -4,18 +4,27 @@ import functools
 import os
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import click
 
 import explorer
-from explorer.console import print_records, progress_shown
+from explorer.console import progress_shown
 from explorer.errors import InputError
-
-FIELDS = ("id", "title", "text", "date", "source", "authors", "links", "url")
-
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+from explorer.options import (
+    FILE,
+    Output,
+    check_target,
+    output_options,
+    reading,
+    reading_options,
+    selection,
+    selection_options,
+    together,
+    top_option,
+)
 
 
 class Refusal(click.ClickException):
@@ -45,67 +54,15 @@ def main(context: click.Context) -> None:
         context.invoke(serve)
 
 
-def together(*decorators: Decorator) -> Decorator:
-    return lambda command: functools.reduce(lambda inner, outer: outer(inner), reversed(decorators), command)
-
-
-def column_option(field: str) -> Decorator:
-    name = f"--{field}-column" if field == "source" else f"--{field}"
-    about = f"The column that holds the {field}." + (" May be repeated." if field == "text" else "")
-    return click.option(name, f"{field}_column", metavar="COLUMN", multiple=field == "text", help=about)
-
-
-reading_options = together(
-    click.option("--language", help="Two-letter code of the documents' language.  [default: en]"),
-    *map(column_option, FIELDS),
-    click.option("--day-first/--month-first", default=None, help="How to read dates such as 03/04/2021."),
-    click.option("--edges", type=click.Path(path_type=Path), help="A file of links between document ids."),
-)
-selection_options = together(
-    click.argument("corpus"),
-    click.option("--since", metavar="DATE", help="First day, month or year, as 2017-03-01."),
-    click.option("--until", metavar="DATE", help="Last day, month or year."),
-    click.option("--source", "sources", multiple=True, help="Only this source. May be repeated."),
-    click.option("--query", "search", help='Words, "phrases", AND, OR, NOT and brackets.'),
-    click.option("--words", type=click.Path(path_type=Path), help="A word-list file."),
-    reading_options,
-)
-format_option = click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
-
-
-def top_option(about: str) -> Decorator:
-    return click.option("--top", type=click.IntRange(1), default=10, help=about)
-
-
-def reading(options: dict[str, Any]) -> dict[str, Any]:
-    """Take the options on how to read files out of `options`."""
-    columns = {field: options.pop(f"{field}_column") for field in FIELDS}
-    columns = {field: list(name) if field == "text" else name for field, name in columns.items() if name}
-    taken = {name: options.pop(name) for name in ("language", "day_first")}
-    return taken | {"columns": columns or None, "links": options.pop("edges")}
-
-
-def selection(options: dict[str, Any]) -> Any:
-    """Take the corpus and its selection out of `options`."""
-    corpus = explorer.load(options.pop("corpus"), words=options.pop("words"), **reading(options))
-    chosen = {name: options.pop(name) for name in ("since", "until", "sources")}
-    return corpus.where(query=options.pop("search"), **chosen)
-
-
 def analysis(command: Callable[..., Any]) -> click.Command:
-    """A command that takes a selection and prints the records of the result that `command` gives."""
+    """A command that takes a selection. `command` gives a result, and which of its tables to print."""
 
     @functools.wraps(command)
-    def run(form: str, **options: Any) -> None:
-        corpus = selection(options)
-        result, records = command(
-            corpus, **{name: value for name, value in options.items() if value is not None}
-        )
-        print_records(records, form)
-        if result is not None and result.note:
-            click.echo(result.note, err=True)
+    def run(**options: Any) -> None:
+        output, corpus = Output(options), selection(options)
+        output.give(*command(corpus, **{name: value for name, value in options.items() if value is not None}))
 
-    return main.command()(together(selection_options, format_option)(run))
+    return main.command()(together(selection_options, output_options)(run))
 
 
 @main.command()
@@ -122,20 +79,28 @@ def serve(corpora: tuple[str, ...], **options: Any) -> None:
 
 
 @main.command("import")
-@click.argument("files", nargs=-1, required=True)
-@click.option("--into", required=True, type=click.Path(path_type=Path), help="The corpus's folder.")
+@click.argument("files", metavar="[FILE]...", nargs=-1)
+@click.option("--into", required=True, type=FILE, metavar="FOLDER", help="The corpus's folder.")
 @reading_options
 @click.option("--source", metavar="COLUMN", help="The same as --source-column.")
-def import_(files: tuple[str, ...], into: Path, source: str | None, **options: Any) -> None:
-    """Store documents as a corpus, or add them to one."""
+@click.option("--cluster", metavar="ADDRESS", help="Share the work among this Dask scheduler's workers.")
+def import_(
+    files: tuple[str, ...], into: Path, source: str | None, cluster: str | None, **options: Any
+) -> None:
+    """Store documents as a corpus, or add documents or links to one."""
+    from explorer.cluster import cluster_executor
+
+    if not files and not options["edges"]:
+        raise InputError("Give a FILE to import, or --edges with links to add to the corpus.")
     options["source_column"] = options["source_column"] or source
-    click.echo(explorer.import_documents(files, into=into, **reading(options)))
+    with nullcontext() if cluster is None else cluster_executor(cluster) as executor:
+        click.echo(explorer.import_documents(files, into=into, executor=executor, **reading(options)))
 
 
 @analysis
 def documents(corpus: Any) -> tuple:
     """List the documents as they were read."""
-    return None, corpus.records()
+    return corpus, "results"
 
 
 @analysis
@@ -144,12 +109,23 @@ def documents(corpus: Any) -> tuple:
 @click.option("--neighbours", "external", type=click.IntRange(0), help="Outside names to add per seed name.")
 @click.option("--nodes", type=click.Choice(["auto", "names", "words"]), help="What topics are built around.")
 @click.option(
-    "--rules", type=click.Choice(["explorer", "paper", "slides"]), help="`paper` follows the source literally."
+    "--rules",
+    type=click.Choice(["explorer", "paper", "slides"]),
+    help="`paper` follows the source literally.",
 )
 def topics(corpus: Any, **options: Any) -> tuple:
     """Topics from the network of people, organisations and places."""
-    result = explorer.topics(corpus, **options)
-    return result, result.records()
+    return explorer.topics(corpus, **options), "results"
+
+
+@analysis
+@top_option("How many topics on each side.")
+@click.option("--model", type=click.Choice(["nmf", "lda"]), default="nmf")
+@click.option("--seed", type=int, default=0, help="Where the classic model starts from.")
+@click.option("--summary", is_flag=True, help="Show mean overlap, coherence and time, with a yardstick.")
+def classic(corpus: Any, summary: bool, **options: Any) -> tuple:
+    """NMF or LDA topics beside the network's."""
+    return explorer.classic(corpus, **options), "summary" if summary else "results"
 
 
 @analysis
@@ -157,8 +133,7 @@ def topics(corpus: Any, **options: Any) -> tuple:
 @top_option("How many names, and how many terms.")
 def neighbours(corpus: Any, names: tuple[str, ...], top: int) -> tuple:
     """The names and terms nearest to one name, or to a pair."""
-    result = explorer.neighbours(corpus, *names, top=top)
-    return result, result.records()
+    return explorer.neighbours(corpus, *names, top=top), "results"
 
 
 @analysis
@@ -167,8 +142,7 @@ def neighbours(corpus: Any, names: tuple[str, ...], top: int) -> tuple:
 @click.option("--by", type=click.Choice(["source"]), help="Count each source apart.")
 def evolution(corpus: Any, **options: Any) -> tuple:
     """Each topic's documents by calendar period."""
-    result = explorer.evolution(corpus, **options)
-    return result, result.records()
+    return explorer.evolution(corpus, **options), "results"
 
 
 @analysis
@@ -176,20 +150,20 @@ def evolution(corpus: Any, **options: Any) -> tuple:
 @click.option("--gamma", type=int, default=2, help="Most hops between two matching documents.")
 @click.option("--ratio", type=float, default=0.25, help="How alike the parts of a community must be.")
 @click.option("--linked-by", type=click.Choice(["auto", "stated", "authors", "mentions", "similarity"]))
-@click.option("--rules", type=click.Choice(["explorer", "paper"]), help="`paper` follows the source literally.")
+@click.option(
+    "--rules", type=click.Choice(["explorer", "paper"]), help="`paper` follows the source literally."
+)
 @click.option("--measure", type=click.Choice(["jaccard", "equation1"]), help="How likeness is measured.")
 def communities(corpus: Any, query: str, linked_by: str = "auto", **options: Any) -> tuple:
     """Communities of linked documents around a query."""
-    result = explorer.communities(corpus, query, links=linked_by, **options)
-    return result, result.records()
+    return explorer.communities(corpus, query, links=linked_by, **options), "results"
 
 
 @analysis
 @top_option("Phrases per document.")
 def keywords(corpus: Any, **options: Any) -> tuple:
     """Each document's key phrases."""
-    result = explorer.keywords(corpus, **options)
-    return result, result.records()
+    return explorer.keywords(corpus, **options), "results"
 
 
 @analysis
@@ -197,8 +171,7 @@ def keywords(corpus: Any, **options: Any) -> tuple:
 @click.option("--assign", is_flag=True, help="List each document's category.")
 def categories(corpus: Any, names: tuple[str, ...], assign: bool, **options: Any) -> tuple:
     """Phrases and documents for each category name."""
-    result = explorer.categories(corpus, list(names), **options)
-    return result, result.assignment_records() if assign else result.records()
+    return explorer.categories(corpus, list(names), **options), "assignment" if assign else "results"
 
 
 @analysis
@@ -214,8 +187,51 @@ def categories(corpus: Any, names: tuple[str, ...], assign: bool, **options: Any
 @click.option("--domains", type=click.Choice(["kmeans", "hierarchical", "fuzzy"]))
 def trends(corpus: Any, backtest: bool, **options: Any) -> tuple:
     """Phrases that are about to take off, and who is early."""
-    result = explorer.trends(corpus, **options)
-    return result, result.backtest_records() if backtest else result.records()
+    return explorer.trends(corpus, **options), "backtest" if backtest else "results"
+
+
+@main.command()
+@selection_options
+@click.option("--output", required=True, type=FILE, metavar="FILE.html", help="Where to write the page.")
+@click.option("--tab", "tabs", multiple=True, help="Only this tab, such as topics. May be repeated.")
+@click.option("--title", default="", help="The page's heading.")
+@click.option("--around", metavar="QUERY", help="The query for communities.  [default: an example]")
+@click.option("--categories", metavar="NAMES", help="Names with commas between.  [default: an example]")
+@click.option("--settings", type=FILE, help="Take the selection, word list and controls from this file.")
+def report(output: Path, tabs: tuple[str, ...], title: str, **options: Any) -> None:
+    """Write one page that works offline, with the sentences behind its items."""
+    from explorer.saving import write_whole
+    from explorer.views.report import TABS, tabs_report, with_examples
+    from explorer.views.settings import corpus_state, opened
+
+    check_target(output, "report", [options["corpus"], options["settings"]])
+    source = options["corpus"]
+    if not options["settings"]:
+        corpus = selection(options)
+        whole, state = explorer.Corpus(corpus.index), corpus_state(corpus) | {"corpus": source}
+    elif any(options[name] for name in ("since", "until", "sources", "search", "words")):
+        raise InputError("--settings gives the selection and the word list. Leave out the options for them.")
+    else:
+        whole, state = opened(options["settings"], source, **reading(options))
+    state = with_examples(state, options["around"], options["categories"])
+    write_whole(output.expanduser(), tabs_report(whole, state, tabs or TABS, title))
+    click.echo(f"Saved {output}", err=True)
+
+
+@main.command()
+@click.argument("settings", type=FILE)
+@click.argument("corpus", required=False)
+@reading_options
+@output_options
+def replay(**options: Any) -> None:
+    """Run a settings file again. CORPUS may be left out if it is in the dashboard's list."""
+    from explorer.views.offstage import offstage
+    from explorer.views.settings import opened, replayed_page
+
+    output = Output(options)
+    with offstage():
+        page = replayed_page(*opened(options["settings"], options["corpus"], **reading(options)))
+        output.give(page.result, page=page)
 
 
 if __name__ == "__main__":

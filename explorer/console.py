@@ -48,9 +48,9 @@ def print_records(records: list[dict[str, Any]], form: str) -> None:
     elif form == "json":
         text = json.dumps(records, ensure_ascii=False, indent=1) + "\n"
     else:
-        from explorer.export.tables import csv_text
+        from explorer.export.tables import csv_text, table_of
 
-        text = csv_text(records)
+        text = csv_text(table_of(records))
     sys.stdout.buffer.write(text.encode())
     sys.stdout.buffer.flush()
 
