@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -41,6 +42,7 @@ def from_raw_text(name: str, path: Path, against: list[str]) -> None:
         unseen = Path(folder) / path.name  # another path is another corpus to the cache
         unseen.write_bytes(path.read_bytes())
         ours = timed_process([*COMMAND, "topics", unseen, "--top", "30", "--format", "json"])
+        shutil.rmtree(explorer.load(unseen).index.folder)
     # A topic is shown by its names and its terms, so it is judged on both; a person by the surname.
     found = [[name.split()[-1] for name in t["entities"][:4]] + t["terms"] for t in json.loads(ours.value)]
     runs = {"Explorer": (ours, found)}

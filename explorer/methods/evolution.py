@@ -164,7 +164,8 @@ class Comparison(Result):
     @property
     def note(self) -> str:  # type: ignore[override]
         sides = [side for _, side in self.graph.nodes(data="side")]
-        return f"{sides.count('both')} nodes are shared; {sides.count('first')} are in the first only, {sides.count('second')} in the second."
+        both, first, second = map(sides.count, ("both", "first", "second"))
+        return f"{both} nodes are shared; {first} are in the first only, {second} in the second."
 
     def records(self) -> list[dict[str, Any]]:
         return [

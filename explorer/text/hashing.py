@@ -1,4 +1,4 @@
-"""Hashes that never change between versions of a library, so that they can be stored, and a quick way to number them."""
+"""Hashes that no library upgrade can change, so that they can be stored, and a quick way to number them."""
 
 import numpy as np
 import polars as pl

@@ -12,8 +12,9 @@ from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
 from explorer.corpus.names.asking import GROUP, NO_NAME, ORGANISATION, OTHER, PERSON, PLACE
 from explorer.corpus.names.dictionary import Dictionary
-from explorer.corpus.names.linking import Links, Stands, fold
+from explorer.corpus.names.linking import Links, fold
 from explorer.corpus.names.spotting import Name, find_mentions, name_words
+from explorer.corpus.names.stands import Stands
 from explorer.corpus.names.surnames import resolve, short_forms
 from explorer.progress import report
 from explorer.text.reader import load_model
@@ -36,7 +37,7 @@ def find_names(index: Index) -> Values:
     meant = resolve(found, offsets(np.bincount(documents, minlength=index.size)), in_title, forms, types)
     counts = np.bincount(meant, minlength=len(names))
     is_surname = 2 * counts < np.bincount(found, minlength=len(names))
-    links = Links(names, types, Stands(documents, meant, is_surname, index.draws), apart)
+    links = Links(names, types, Stands(documents, meant, len(names), index.draws), is_surname, apart)
     links.link_all()
     compounds = _compounds(index, spotted, meant, links)
     things = _things(index, links, counts, compounds)

@@ -192,7 +192,7 @@ def _beside(
             sentence, after, here = sentences[mention], mention, 0
             while after < end and sentences[after] == sentence:
                 for place in range(len(anchors)):
-                    here |= np.int64(entities[after] == anchors[place]) << place
+                    here |= (entities[after] == anchors[place]) << place
                 after += 1
             token = sentence_starts[sentence]
             while here and token < sentence_starts[sentence + 1]:

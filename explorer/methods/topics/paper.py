@@ -26,7 +26,9 @@ def heaviest_edges(network: Network, count: int, *, supported: bool) -> list[tup
         if supported:
             scores *= np.log(np.maximum(edges.documents[: len(spread)], 1))
         done[entity] = True
-        found += [(float(scores[other]), *sorted((entity, other))) for other in best(scores, count).tolist()]
+        found += [
+            (float(scores[at]), min(entity, at), max(entity, at)) for at in best(scores, count).tolist()
+        ]
         found = sorted(found, key=lambda edge: (-edge[0], edge[1:]))[:count]
     return found
 

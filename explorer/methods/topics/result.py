@@ -56,7 +56,7 @@ def graph_of(topics: Iterable[Topic]) -> "nx.Graph":
         scores = topic.entities | topic.terms
         for link in topic.links:
             for node in link[:2]:
-                start = {
+                start: dict[str, Any] = {
                     "label": node.label,
                     "type": node.type,
                     "number": node.number,

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from explorer.arrays import best, offsets, ranges
 from explorer.methods.topics.nodes import Nodes
@@ -117,10 +118,11 @@ def _candidates(nodes: Nodes, counted: np.ndarray) -> Iterator[tuple[np.ndarray,
     scores = seed_scores(nodes, counted)
     while len(seeds := best(scores, CANDIDATES)):
         one, other = (
-            " " + nodes.labels.gather(end).str.to_lowercase() + " " for end in nodes.pairs["ends"][seeds].T
+            pl.lit(" " + nodes.labels.gather(end) + " ").str.to_lowercase()
+            for end in nodes.pairs["ends"][seeds].T
         )
-        nested = one.str.contains(other, literal=True) | other.str.contains(one, literal=True)
-        if len(kept := seeds[~nested.to_numpy()]):
+        nested = pl.select(one.str.contains(other, literal=True) | other.str.contains(one, literal=True))
+        if len(kept := seeds[~nested.to_series().to_numpy()]):
             yield kept, scores[kept]
         scores[seeds] = 0
 
