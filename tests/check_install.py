@@ -63,6 +63,7 @@ def see_topics(browser, url):
     screen = Screen(browser)
     screen.page.set_default_timeout(600_000)
     screen.visit(f"{url}?token={TOKEN}")
+    assert not screen.find(".ex-problem").all_inner_texts()
     assert "Trump" in screen.find(".ex-side .ex-ranking").inner_text()
     return screen
 
