@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from explorer.corpus.names import Names
 
 NO_DATE = np.iinfo(np.int32).min
-RULES = 8  # raise it with any change to what is derived, so that kept values are built again
+RULES = 10  # raise it with any change to what is derived, so that kept values are built again
 WORDS_FILE = "words.txt"
 
 

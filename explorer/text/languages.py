@@ -43,6 +43,9 @@ LANGUAGES = {
 WITH_TAGGER = ("en", "de")
 WITH_NAMES_MODEL = (*WITH_TAGGER, "fr", "es", "nl")
 
+# spaCy lists these, but "side effects" and "National Front" need them.
+_CONTENT_WORDS = {"en": {"side", "front", "bottom", "empty", "amount"}}
+
 
 @dataclass(frozen=True)
 class Language:
@@ -89,4 +92,4 @@ def _stop_words(code: str) -> frozenset[str]:
     package = find_spec("spacy")
     assert package and package.origin
     words = runpy.run_path(str(Path(package.origin).parent / "lang" / code / "stop_words.py"))["STOP_WORDS"]
-    return frozenset(word.replace("’", "'") for word in words)
+    return frozenset(word.replace("’", "'") for word in words) - _CONTENT_WORDS.get(code, set())

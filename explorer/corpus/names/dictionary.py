@@ -37,7 +37,9 @@ class Dictionary:
         self.types: dict[Name, str] = {}
         spelled = words.words.to_list()
         shares = list(zip(spelled, words.lower_shares.tolist(), strict=True))
-        self._wordlike = {word for word, share in shares if share >= WORDLIKE}
+        self._wordlike = {
+            word for word, share in shares if share >= WORDLIKE and (len(word) > 2 or word.islower())
+        }
         self._ordinary = {word for word, share in shares if share >= 0.5}
         self._trusts_capitals = not language(index.language).capitalises_nouns
         # A word that only opens sentences is a name only on the model's word, if there is a model.
@@ -119,7 +121,7 @@ class Dictionary:
         if len(name) > 3 or name[-1] in self._heads or not self._trusts_capitals:
             return False
         if len(name) == 2 and self._opens_person(name):
-            return self.types.get(name) != PLACE
+            return self.types.get(name) != PLACE or APART * self.spread[name[1:]] >= self.spread[name]
         if any(word.isupper() for word in name):
             return False
         if name[0] in self._wordlike or name[-1] in self._wordlike or not _JOINERS.isdisjoint(name):
@@ -167,7 +169,10 @@ class Dictionary:
             if word in _JOINERS:
                 return None, [run[:cut], run[cut + 1 :]]
         for cut in range(len(run) - 1, 0, -1):
-            if types.get(run[:cut]) in (GROUP, NO_NAME, PLACE):
+            opening = types.get(run[:cut])
+            if opening in (GROUP, NO_NAME) or (
+                opening == PLACE and APART * spread[run[cut:]] + 2 >= spread[run]
+            ):
                 return None, [run[cut:]]
         if not any(
             word in wordlike and word not in PARTICLES or word.isupper() and "." not in word for word in run
@@ -176,6 +181,7 @@ class Dictionary:
         return None if all(word in wordlike or (word,) in types for word in run) else OTHER, []
 
     def _settle(self) -> None:
+        headed = Counter(_head(name) for name in self.types if len(name) > 1)
         for name, type in list(self.types.items()):
             is_shouted = any(len(word) > 4 and word.isupper() for word in name)
             if is_shouted and any((word,) in self.types for word in name if not word.isupper()):
@@ -187,6 +193,10 @@ class Dictionary:
                     self.types.setdefault(name[-1:], NO_NAME if name[-1] in self._wordlike else PERSON)
             elif len(name) == 1 and (name[0] in self._ordinary or name[0] in self.titles):
                 self.types[name] = NO_NAME  # though it may still be someone's surname in a document
+            elif (
+                len(name) == 1 and name[0] in self._heads and headed[name[0]] > max(self.spread[name], APART)
+            ):
+                self.types[name] = NO_NAME  # "University" heads more names than it has documents to itself
 
     def _may_be_person(self, name: Name) -> bool:
         """Not "Senate Democrats", "Trump Tower" or "Trump MORE", whatever the model says: their parts live apart."""
@@ -194,6 +204,9 @@ class Dictionary:
             return False
         if self._opens_person(name):
             return True
+        is_titled = min(self.spread[name[:1]], APART * self.spread[name[1:]]) > self.spread[name]
+        if is_titled and len(name) > 2 and self.types.get(name[1:]) == PERSON:
+            return False  # by a title that was not learned
         apart = APART * max(1, self.spread[name])
         is_rest_apart = name[-1] in self._wordlike or self.spread[name[1:]] > apart
         return not self._wordlike.issuperset(name) and not (self.spread[name[:1]] > apart and is_rest_apart)

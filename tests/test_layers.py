@@ -1,0 +1,22 @@
+import ast
+from pathlib import Path
+
+import explorer
+
+LAYERS = ["readers", "text", "corpus", "methods", "export", "views"]
+ROOT = Path(explorer.__file__).parent
+
+
+def test_imports_run_one_way():
+    upward = []
+    for depth, layer in enumerate(LAYERS):
+        above = tuple(f"explorer.{name}" for name in [*LAYERS[depth + 1 :], "cli", "server"])
+        for path in (ROOT / layer).rglob("*.py"):
+            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                    names = [prefix + alias.name for alias in node.names]
+                    upward += [
+                        (str(path.relative_to(ROOT)), name) for name in names if name.startswith(above)
+                    ]
+    assert upward == []
