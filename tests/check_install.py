@@ -2,7 +2,7 @@
 
     python -m tests.check_install [wheel] [git] [binder]
 
-It tests the last commit, and needs Chromium, uv, and Python 3.11 to 3.13 where uv can find them.
+It tests the last commit, and needs Chromium, uv, and Python 3.11, 3.12 and 3.13 on PATH.
 """
 
 import argparse
@@ -33,7 +33,7 @@ def uv(*arguments, **options):
 
 def install(folder, python, *requirements, cwd=None):
     """A fresh environment, from wheels alone. Gives the variables with which to run in it."""
-    uv("venv", "--python", python, folder)
+    uv("venv", "--no-python-downloads", "--python", python, folder)
     options = ["--python", folder, "--compile-bytecode", "--only-binary=:all:"]
     options += [] if str(requirements[0]).endswith(".whl") else ["--no-binary=explorer"]
     uv("pip", "install", *options, *requirements, cwd=cwd or folder)
