@@ -69,17 +69,19 @@ class Stream:
         if table["date"].is_null().all():
             raise InputError("Trends need a date column, and no selected document has a date.")
         table = table.drop_nulls(["date", "names"])
-        table = table.drop("id")[table.select(pl.arg_sort_by("date", "id", maintain_order=True)).to_series()]
-        bylines = table["names"].explode()
-        self.names = bylines.unique(maintain_order=True).drop_nulls()
+        order = table.select(pl.arg_sort_by("date", "id", maintain_order=True)).to_series().to_numpy()
+        # Reordering a column of lists is several times slower than reordering their elements.
+        starts = offsets(table["names"].list.len().to_numpy())
+        bylines = table["names"].explode().rechunk().gather(ranges(starts[:-1][order], starts[1:][order]))
+        self.names = bylines.unique(maintain_order=True)
         if len(self.names) < _FEWEST_AUTHORS:
             column = "a source column" if options.get("by") == "source" else "an author or source column"
             raise InputError(
                 f"Trends count who uses a phrase, so they need {column} with at least {_FEWEST_AUTHORS} "
                 f"different names. The dated documents selected have {len(self.names)}."
             )
-        self.rows = table["row"].to_numpy().astype(np.int64)
-        self.dates = table["date"].to_numpy()
+        self.rows = table["row"].to_numpy()[order].astype(np.int64)
+        self.dates = table["date"].to_numpy()[order]
         self.settings = choose_settings(self.dates, cycle, **options)
         self.cycles = cycle_numbers(self.dates, self.settings.cycle)
         self.busy_cycles = self.cycles[np.flatnonzero(np.diff(self.cycles, prepend=self.cycles[0] - 1))]
@@ -89,7 +91,7 @@ class Stream:
                 f"{MOST_CYCLES:,}. Choose a longer cycle or fewer dates."
             )
         self.authors = bylines.cast(pl.Enum(self.names)).to_physical().to_numpy().astype(np.int32)
-        self.bylines = offsets(table["names"].list.len().to_numpy())
+        self.bylines = offsets(np.diff(starts)[order])
         self.voices = self.authors[self.bylines[:-1]]  # a paper of five authors is one voice, not five
         self._token_starts = self.index.sentence_starts[self.index.document_sentences]
         self.words = Words(self.index)
