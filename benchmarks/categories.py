@@ -135,7 +135,7 @@ def specificity(corpus: Corpus) -> None:
 
 
 def speed(title: str, documents: pl.DataFrame, names: list[str], new_names: list[str]) -> dict[str, object]:
-    """Ours starts from the raw text. The peer is handed tokens, and only content words, which halves its work."""
+    """Ours starts from raw text. The peer is handed the content words alone, which halves its work."""
     from gensim.models import Word2Vec
 
     def first_result() -> tuple:

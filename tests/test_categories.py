@@ -215,7 +215,7 @@ def test_a_corpus_past_the_sample_is_assigned_whole_and_copies_alike(make_corpus
     result = categories(make_corpus(columns), list(SIZES), reading="subjects")
     assigned = list(zip(*result.assignments().values(), strict=True))
     assert assigned[:850] == assigned[850:]
-    assert np.mean(np.array(found(result)) == truth(result)) > 0.85
+    assert np.mean(np.array(found(result)) == truth(result)) > 0.95
 
 
 def test_categories_come_back_in_the_order_typed(make_corpus):

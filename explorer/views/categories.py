@@ -75,7 +75,7 @@ class CategoriesPage(Page):
     def start(self) -> None:
         self.names.value = ", ".join(self.session.demo.categories) if self.session.demo else ""
 
-    def compute(self, corpus: Corpus, *, names: str, reading: str) -> Categories:  # type: ignore[override]
+    def compute(self, corpus: Corpus, *, names: str, reading: str) -> Categories:
         return categories(corpus, names.strip() or map(Category, example_names(corpus)), reading=reading)
 
     def settings_of(self, result: Categories) -> dict[str, Any]:

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.themes import themed
 
-COLUMNS = themed({"business": 120, "health": 150, "sport": 100, "cooking": 130}, naming=0.5)
+COLUMNS = themed({"business": 120, "health": 150, "sport": 100, "cooking": 130}, naming=0.35)
 
 
 @pytest.fixture(scope="module")

@@ -32,7 +32,7 @@ def categories(
     """For each name, its `top` phrases from general to specific, and its documents.
 
     `names` is "politics, sport + football - cricket", a list of such names, or a mapping from names to seed
-    words. `kappa` keeps the phrases in a range of specificity. `reading` says whether the names are "sections"
+    words. `kappa` keeps the phrases in a range of specificity. `reading` says whether names are "sections"
     that share out the corpus or "subjects" that only some documents are about; "auto" asks the corpus.
 
     >>> categories(corpus, "britain, china, canada").table

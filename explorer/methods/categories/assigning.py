@@ -7,12 +7,13 @@ from scipy.special import softmax
 
 from explorer.methods.categories.reading import choose_reading
 from explorer.methods.categories.seeds import Seeds
-from explorer.methods.categories.space import Space, tf_idf
+from explorer.methods.categories.space import Space
 from explorer.methods.categories.subjects import LEAST_FIT, learn_subjects
 from explorer.progress import report
 
 UNASSIGNED = -1
 SEED_EVIDENCE = 6.0  # log odds that an accepted or rejected phrase is worth to a section
+FIT_EVIDENCE = 16.0  # and that a full fit is worth, where a name is a subject too
 BATCH = 50_000
 
 
@@ -24,7 +25,7 @@ class Assignment:
 
 
 def assign(space: Space, seeds: list[Seeds], rows: np.ndarray, reading: str) -> Assignment:
-    """Assign these rows. The models are learnt from the whole corpus, so no selection changes a document's fate."""
+    """Assign these rows by models of the whole corpus, so that no selection changes a document's category."""
     index = space.index
     lengths = index.term_counts.sum(axis=1)
     padded = lengths + np.median(lengths[space.rows])
@@ -35,7 +36,7 @@ def assign(space: Space, seeds: list[Seeds], rows: np.ndarray, reading: str) -> 
     mentions = [seed.mentions for seed in seeds]
     rejections = [seed.rejected.counts for seed in seeds]
     examples = np.maximum(prominence(mentions, space.rows) - prominence(rejections, space.rows), 0)
-    unheard = [seed.own.terms + seed.relatives.terms + seed.rejected.terms for seed in seeds]
+    unheard = [np.isin(space.terms, s.own.terms + s.relatives.terms + s.rejected.terms) for s in seeds]
     subjects = learn_subjects(space.features, space.text_keys[space.rows], examples, unheard)
     read = choose_reading(space, subjects, examples, reading)
     is_section, sections = read.is_section, read.sections
@@ -45,10 +46,11 @@ def assign(space: Space, seeds: list[Seeds], rows: np.ndarray, reading: str) -> 
     for done in range(0, len(rows), BATCH):
         report("Assigning documents", done, len(rows))
         batch = rows[done : done + BATCH]
-        features = tf_idf(index.term_counts[batch], space.rarity)
+        features = space.features_of(batch)
         against = np.minimum(prominence(rejections, batch) / subjects.typical, 1)
         fits = subjects.fit(features, space.text_keys[batch], prominence(mentions, batch)) * (1 - against)
-        fits *= read.is_subject
+        backing = FIT_EVIDENCE * fits * read.is_subject
+        fits *= ~is_section
         # Where a document fits several subjects, the more telling name wins: North Korea over US.
         chosen = (fits * np.where(fits >= LEAST_FIT, telling, 1)).argmax(axis=1)
         score = np.minimum(fits[np.arange(len(batch)), chosen], 1)
@@ -56,7 +58,7 @@ def assign(space: Space, seeds: list[Seeds], rows: np.ndarray, reading: str) -> 
         if sections:
             added = np.minimum(prominence([seed.added for seed in seeds], batch) / subjects.typical, 1)
             evidence = sections.evidence(features)
-            evidence[:, : is_section.sum()] += SEED_EVIDENCE * (added - against)[:, is_section]
+            evidence[:, : is_section.sum()] += (SEED_EVIDENCE * (added - against) + backing)[:, is_section]
             chances = softmax(evidence, axis=1)[:, : is_section.sum()]
             has_words = features.sum(axis=1) > 0
             free = (chosen == UNASSIGNED) & has_words

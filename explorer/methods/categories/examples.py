@@ -29,5 +29,5 @@ def example_names(corpus: Corpus, *, count: int = 4) -> list[str]:
     for leader in support.argmax(axis=1)[best(support.max(axis=1), CLUSTERS)]:
         if (space.directions[places] @ space.directions[leader] < MOST_ALIKE).all():
             places.append(leader)
-    units = space.units[places[:count] or [space.frequencies.argmax()]]
+    units = space.units[places[:count] or [int(space.frequencies.argmax())]]
     return phrases(corpus.index).labels.gather(units).to_list()

@@ -1,4 +1,4 @@
-"""The short refinement that names need: each category gathers phrases one by one, and they pull the space apart.
+"""The short refinement for new names: each gathers phrases one by one, and they pull the space apart.
 
 The paper ranks by cosine alone. On a small corpus that finds rare surnames and sibling words (Mexico for
 Canada), so the cosine is weighted by how much a phrase is used in the category's documents and nowhere else.
@@ -79,7 +79,7 @@ def representative_phrases(
 def word_support(
     corpus: Corpus, space: Space, categories: np.ndarray, scores: np.ndarray, count: int
 ) -> np.ndarray:
-    """Categories by words: high where a category's documents use a word often and widely, and no others do."""
+    """Categories by words: high where a category's documents use a word widely, and no others do."""
     rows = corpus.distinct_rows if len(corpus.distinct_rows) >= SMALL_CORPUS else corpus.rows
     rows = rows[np.argsort(space.text_keys[rows], kind="stable")[:MOST_DOCUMENTS]]
     uses = phrases(corpus.index).counts[rows][:, space.units].astype(np.float32).log1p()
@@ -121,7 +121,7 @@ def _refine(
     rejected: list[np.ndarray],
     random: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Train a copy of the space on with the category term. Gives words, centres and their relevance to each other."""
+    """Train a copy of the space with the category term: words, centres, and each word's relevance to each."""
     model = (space.words.copy(), space.strengths.copy(), space.contexts.copy(), space.documents.copy())
     words, stream, starts = model[0], space.stream.copy(), space.starts.copy()
 
@@ -168,7 +168,7 @@ def _varied(scores: np.ndarray, words: np.ndarray, centre: np.ndarray) -> np.nda
 
 
 def _distinct(text: Phrases, space: Space, places: np.ndarray, seeds: Seeds) -> list[tuple[int, int]]:
-    """Places and units, without what is part of a better or a rejected phrase, or holds one: Xi, Xi Jinping."""
+    """Places and units, without what holds or lies in a better or rejected phrase (Xi, Xi Jinping)."""
     taken = [set(text.terms_of(unit)) for unit in seeds.rejected.units]
     kept = []
     for place, unit in zip(places.tolist(), space.units[places].tolist(), strict=True):

@@ -48,7 +48,10 @@ def read_names(names: Names) -> list[Category]:
     """Categories from one text, a list of texts or categories, or a mapping from names to seed words."""
     if isinstance(names, Mapping):
         found = [
-            Category(str(name).strip(), tuple(_split(seeds, ",;") if isinstance(seeds, str) else seeds))
+            Category(
+                str(name).strip(),
+                tuple(_split(seeds, ",;") if isinstance(seeds, str) else map(str, seeds or ())),
+            )
             for name, seeds in names.items()
         ]
     else:

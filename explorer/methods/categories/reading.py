@@ -20,7 +20,7 @@ MOST = 2 / 3
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """Subjects take their documents first, and sections share out the rest. A name may be both."""
+    """Subjects take their documents first, and sections share out the rest. A name that is both shares too."""
 
     is_subject: np.ndarray
     is_section: np.ndarray

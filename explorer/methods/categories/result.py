@@ -158,7 +158,7 @@ class Categories(Result):
 
     @cached_property
     def graph(self) -> "nx.Graph":
-        """A map of the embedding. Each phrase is joined to the most similar of its category's more general ones.
+        """A map of the embedding. Each phrase hangs from the nearest of its category's more general ones.
 
         Nodes have `label`, `category`, `is_name`, and phrases `kappa` and `relevance`. The closest pairs from
         different categories are joined too. An edge's `weight` is the cosine.

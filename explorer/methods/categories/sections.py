@@ -1,4 +1,4 @@
-"""Names read as sections, such as sport and business: broad parts of the corpus that seldom say their own name.
+"""Names read as sections, such as sport and business: broad parts of a corpus that seldom say their name.
 
 Clusters grow from the documents that mention each name, beside a few unnamed ones if the corpus plainly has
 further parts. Naive Bayes then settles the borders.

@@ -36,7 +36,7 @@ class Found:
 class Seeds:
     own: Found  # the name and the further seeds
     added: np.ndarray  # mentions of the further seeds alone
-    relatives: Found  # longer words that begin with one of them and mean much the same
+    relatives: Found  # words that begin as one of them does and mean much the same
     rejected: Found
     lacking: list[str]  # typed, but in no document
 
@@ -53,7 +53,7 @@ def find_seeds(space: Space, categories: list[Category]) -> list[Seeds]:
     taken = {unit for own in owns for unit in own.units}
     for category, own in zip(categories, owns, strict=True):
         rejected = _find(index, list(category.rejected))
-        lacking = [seed for seed in category.seeds if seed not in own.texts]
+        lacking = [t for t in category.seeds + category.rejected if t not in own.texts + rejected.texts]
         relatives = _relatives(space, own, taken | set(rejected.units))
         found.append(Seeds(own, _find(index, list(category.seeds)).counts, relatives, rejected, lacking))
     if missing := [c.name for c, own in zip(categories, owns, strict=True) if not own.texts]:
@@ -66,7 +66,7 @@ def absence(index: Index, text: str) -> str:
     if any(rule.word.casefold() == text.casefold() for rule in index.words.of("hide")):
         return f"The word list hides {text!r}."
     if not index.term_ids(text):
-        return f"{text!r} is too common a word, or no word, to name a category."
+        return f"{text!r} is too common a word, or no word. (Write an abbreviation in capitals.)"
     labels, typed = phrases(index).labels, text.lower()
     table = pl.DataFrame({"label": labels, "uses": np.bincount(phrases(index).stream, minlength=len(labels))})
     table = table.filter(pl.col("uses") > 0).sort("uses", "label", descending=[True, False]).head(50_000)
@@ -106,7 +106,7 @@ def _find(index: Index, texts: list[str]) -> Found:
         if terms and min(terms) >= 0:
             # A phrase stands in a document at most as often as the rarest of its words.
             most = index.term_counts[:, terms].toarray().min(axis=1)
-            is_proper = unit is not None and phrases(index).labels[unit].istitle()
+            is_proper = unit is not None and phrases(index).labels[unit][0].isupper()
             mentions = np.where(mentions, np.maximum(most, 1), 0 if is_proper else APART * most)
         if not mentions.any():
             continue
@@ -129,18 +129,10 @@ def _relatives(space: Space, own: Found, taken: set[int]) -> Found:
         root = seed[: max(SHORTEST_STEM, len(seed) - LONGEST_ENDING)]
         alike = spelled.str.contains(rf"^{pl.escape_regex(root)}\pL*$").arg_true().to_numpy()
         is_compound = spelled.gather(alike).str.contains(rf"^{pl.escape_regex(seed)}\pL{{4}}").to_numpy()
-        kept = set(alike[is_compound].tolist())  # those too rare to judge by their vector are taken on trust
-        if len(vectors := space.directions[space.places([text.find(seed)])]):
-            places = space.places(alike)
-            places = places[space.frequencies[places] >= TRUSTED_VECTOR]
-            for unit, cosine in zip(
-                space.units[places].tolist(), space.directions[places] @ vectors[0], strict=True
-            ):
-                if cosine >= (COMPOUND_COSINE if unit in kept else RELATIVE_COSINE):
-                    kept.add(unit)
-                else:
-                    kept.discard(unit)
-        found |= kept
+        cosines = _cosines(space, text.find(seed), alike)
+        # A compound that is too rare to be judged by its vector is taken on trust.
+        is_kin = np.where(is_compound, ~(cosines < COMPOUND_COSINE), cosines >= RELATIVE_COSINE)
+        found.update(alike[is_kin].tolist())
     units = sorted(found - taken)
     terms = [unit for unit in units if unit < len(index.terms)]
     counts = np.zeros(index.size)
@@ -148,6 +140,16 @@ def _relatives(space: Space, own: Found, taken: set[int]) -> Found:
         if columns:
             counts += matrix[:, columns].sum(axis=1)
     return Found(tuple(text.labels.gather(units)), units, terms, counts)
+
+
+def _cosines(space: Space, unit: int | None, others: np.ndarray) -> np.ndarray:
+    """Between a unit and others in ascending order; NaN where either has no vector to rely on."""
+    cosines = np.full(len(others), np.nan)
+    if unit is not None and len(own := space.places([unit])):
+        places = space.places(others)
+        places = places[space.frequencies[places] >= TRUSTED_VECTOR]
+        cosines[np.isin(others, space.units[places])] = space.directions[places] @ space.directions[own[0]]
+    return cosines
 
 
 def _refuse_shared(index: Index, categories: list[Category], owns: list[Found]) -> None:

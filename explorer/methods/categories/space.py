@@ -25,7 +25,7 @@ RATE = 0.01
 SUBSAMPLING = 1e-3
 MOST_DOCUMENTS = 100_000  # a larger corpus is learnt from a sample, and assigned whole
 MOST_TOKENS = 5_000_000
-MOST_WORDS = 60_000
+MOST_WORDS = 80_000
 SMALL_CORPUS = 200  # documents; below it copies and rare words are all that there is to learn from
 POOL_SIZE = 2**18
 
@@ -35,7 +35,8 @@ class Space:
     index: Index
     text_keys: np.ndarray  # for each row of the corpus, a hash of its words
     rows: np.ndarray  # the documents that were learnt from
-    rarity: np.ndarray  # each term's inverse document frequency; 0 if it is too rare to learn from
+    terms: np.ndarray  # those that are common enough to tell documents apart, ascending
+    rarity: np.ndarray  # their inverse document frequency
     layout: np.ndarray  # `rows` on the SVD's axes
     units: np.ndarray  # the words and phrases that have a vector, ascending
     frequencies: np.ndarray  # how many of `rows` hold each
@@ -49,7 +50,10 @@ class Space:
 
     @cached_property
     def features(self) -> csr_array:
-        return tf_idf(self.index.term_counts[self.rows], self.rarity)
+        return self.features_of(self.rows)
+
+    def features_of(self, rows: np.ndarray) -> csr_array:
+        return _tf_idf(self.index.term_counts[rows][:, self.terms], self.rarity)
 
     @cached_property
     def directions(self) -> np.ndarray:
@@ -66,7 +70,7 @@ class Space:
 
 @lru_cache(maxsize=2)
 def learnt_space(index: Index, seed: int) -> Space:
-    return Space(index, **index.cached(f"category space 2 {seed}", lambda: _learn(index, seed)))
+    return Space(index, **index.cached(f"category space 3 {seed}", lambda: _learn(index, seed)))
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:
@@ -79,7 +83,7 @@ def centred(vectors: np.ndarray) -> np.ndarray:
     return unit_length(directions - directions.mean(axis=0))
 
 
-def tf_idf(counts: csr_array, rarity: np.ndarray) -> csr_array:
+def _tf_idf(counts: csr_array, rarity: np.ndarray) -> csr_array:
     """Rows of unit length."""
     weights = (1 + np.log(counts.data, dtype=np.float32)) * rarity[counts.indices]
     squares = csr_array((weights**2, counts.indices, counts.indptr), counts.shape).sum(axis=1)
@@ -104,16 +108,12 @@ def _learn(index: Index, seed: int) -> Values:
     report("Placing documents")
     text_keys = index.term_counts @ random.integers(2**40, size=len(index.terms)) % (2**31 - 1)
     rows = _sample(index, text_keys, np.diff(text.document_starts))
-    floor = 1 if len(rows) < SMALL_CORPUS else 3
-    terms = index.term_counts[rows]
-    spread = np.bincount(terms.indices, minlength=terms.shape[1])
-    rarity = np.where(spread >= floor, np.log((len(rows) + 1) / np.maximum(spread, 1)), 0).astype(np.float32)
-    layout, scales = _svd(tf_idf(terms, rarity)[:, np.flatnonzero(rarity)], random)
+    terms, counts, spread = _commonest(index.term_counts[rows])
+    rarity = np.log((len(rows) + 1) / spread, dtype=np.float32)
+    layout, scales = _svd(_tf_idf(counts, rarity), random)
 
-    uses = text.counts[rows]
-    spread = np.bincount(uses.indices, minlength=uses.shape[1])
-    units = np.sort(best(spread * (spread >= floor), MOST_WORDS))
-    uses = uses[:, units].astype(np.float32).log1p()
+    units, counts, frequencies = _commonest(text.counts[rows])
+    uses = counts.astype(np.float32).log1p()
     documents = centred(layout / np.sqrt(scales))
     words = unit_length(uses.T @ documents)
     model = (words, np.ones(len(units), np.float32), words.copy(), documents)
@@ -125,10 +125,11 @@ def _learn(index: Index, seed: int) -> Values:
     return {
         "text_keys": text_keys,
         "rows": rows,
+        "terms": terms,
         "rarity": rarity,
         "layout": layout,
         "units": units,
-        "frequencies": spread[units],
+        "frequencies": frequencies,
         "kappa": concentration(uses, centred(uses @ unit_length(words))),
         "stream": stream,
         "starts": starts,
@@ -143,6 +144,14 @@ def _sample(index: Index, text_keys: np.ndarray, lengths: np.ndarray) -> np.ndar
         rows = np.argsort(text_keys, kind="stable")
     rows = rows[lengths[rows] > 0][:MOST_DOCUMENTS]
     return rows[offsets(lengths[rows])[:-1] < MOST_TOKENS]
+
+
+def _commonest(counts: csr_array) -> tuple[np.ndarray, csr_array, np.ndarray]:
+    """The columns that enough documents hold: which they are, their counts, and how many documents."""
+    spread = np.bincount(counts.indices, minlength=counts.shape[1])
+    floor = 1 if counts.shape[0] < SMALL_CORPUS else min(3, spread.max())
+    kept = np.sort(best(spread * (spread >= floor), MOST_WORDS))
+    return kept, counts[:, kept], spread[kept]
 
 
 def _svd(features: csr_array, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

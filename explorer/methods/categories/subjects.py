@@ -1,4 +1,4 @@
-"""Names read as subjects, such as countries: a document belongs if it uses the name, or reads like those that do.
+"""Names read as subjects, such as countries: a document uses the name, or reads like those that do.
 
 Documents that mention the name are the only examples. A document's likeness to them is always judged by a
 model that has not seen it, and is then turned into how much of the name one would expect in such a document.
@@ -12,10 +12,14 @@ from scipy.sparse import csr_array
 
 FOLDS = 8
 PRIOR_DOCUMENTS = 3  # that pull a term's evidence toward none
+PRIOR_EXAMPLES = 2  # and as many of the documents that mention the name
+LEVELS = 100  # of likeness
+BLUR = 4  # levels
 SHARED_LANGUAGE = 0.3  # of a subject's words, which are anybody's
 CORE = 0.3  # the most typical documents, as a share of how many mention the name
 MENTION_WEIGHT = 0.4
 LEAST_FIT = 0.3
+NEVER_PASSING = 0.16  # a typical prominence no higher lets one mention carry a post of 30 content words
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,16 +36,19 @@ class Subjects:
 
 
 def learn_subjects(
-    features: csr_array, keys: np.ndarray, prominence: np.ndarray, unheard: list[list[int]]
+    features: csr_array, keys: np.ndarray, prominence: np.ndarray, unheard: list[np.ndarray]
 ) -> Subjects:
-    """Learn from documents whose `keys` hash their text. `unheard` are each category's terms to leave aside."""
+    """Learn from documents whose `keys` hash their text. `unheard` masks each category's own terms."""
     examples = prominence**2 / np.maximum((prominence**2).mean(axis=0), 1e-12)
     examples = np.column_stack([examples, np.ones(len(keys))]).astype(np.float32)
     sums = np.stack(
         [features[keys % FOLDS == fold].T @ examples[keys % FOLDS == fold] for fold in range(FOLDS)]
     )
-    others = np.maximum(sums.sum(axis=0) - sums, 0) + PRIOR_DOCUMENTS * features.data.mean()
-    weights = np.log(SHARED_LANGUAGE + (1 - SHARED_LANGUAGE) * others[..., :-1] / others[..., -1:])
+    others = np.maximum(sums.sum(axis=0) - sums, 0)
+    one_example = len(keys) / np.maximum(np.count_nonzero(prominence, axis=0), 1).astype(np.float32)
+    prior = (PRIOR_DOCUMENTS + PRIOR_EXAMPLES * one_example) * features.data.mean()
+    lifts = (others[..., :-1] + prior) / (others[..., -1:] + prior)
+    weights = np.log(SHARED_LANGUAGE + (1 - SHARED_LANGUAGE) * lifts)
     for category, terms in enumerate(unheard):
         weights[:, terms, category] = 0
     alike = likeness(weights, features, keys)
@@ -61,10 +68,17 @@ def _calibrate(alike: np.ndarray, prominence: np.ndarray) -> tuple[tuple[np.ndar
     mentions = prominence[prominence > 0]
     if not len(mentions):
         return (np.zeros(1), np.zeros(1)), 1e-6
-    levels, places, sizes = np.unique(alike, return_inverse=True, return_counts=True)
-    expected = isotonic_regression(np.bincount(places, prominence) / sizes, weights=sizes).x
+    edges = np.linspace(float(alike.min()), float(alike.max()) + 1e-6, LEVELS + 1)
+    sizes, sums = np.histogram(alike, edges)[0], np.histogram(alike, edges, weights=prominence)[0]
+    blur = np.exp(-0.5 * (np.subtract.outer(range(LEVELS), range(LEVELS)) / BLUR) ** 2)[sizes > 0]
+    levels, rates, sizes = (
+        ((edges[1:] + edges[:-1]) / 2)[sizes > 0],
+        blur @ sums / (blur @ sizes),
+        sizes[sizes > 0],
+    )
+    expected = isotonic_regression(rates, weights=sizes).x
     core = np.repeat(expected, sizes)[-max(10, int(CORE * len(mentions))) :].mean()
     usual, (passing, strong) = prominence.mean(), np.quantile(mentions, [0.25, 0.9])
     # The floors keep a name that is mostly mentioned in passing from making passing mentions typical.
     curve = np.clip((expected - usual) / max(core - usual, 0.75 * (strong - passing), 0.1 * strong), 0, 1)
-    return (levels, curve), float(max(core, 0.8 * strong))
+    return (levels, curve), min(float(max(core, 0.8 * strong)), NEVER_PASSING)
