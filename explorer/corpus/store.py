@@ -15,6 +15,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -24,6 +25,9 @@ from explorer.arrays import cores
 from explorer.errors import InputError
 from explorer.progress import report
 from explorer.text import languages
+
+if TYPE_CHECKING:
+    from explorer.text.hashing import FormNumbers
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -116,7 +120,7 @@ class Writer:
         self._before = Stored(folder) if is_corpus(folder) else None
         self.manifest = self._before.manifest if self._before else Manifest(language or "en")
         self._pending: deque[tuple[pl.DataFrame, Future]] = deque()
-        self._form_ids: dict[str, int] | None = None
+        self._forms: FormNumbers | None = None
         if language and language != self.manifest.language:
             known = languages.LANGUAGES[self.manifest.language]
             raise InputError(
@@ -131,7 +135,7 @@ class Writer:
     def restart(self) -> None:
         """Forget all documents, stored or added. The stored ones stay until the import succeeds."""
         self._pending.clear()
-        self.manifest, self._form_ids = Manifest(self.manifest.language), {}
+        self.manifest, self._forms = Manifest(self.manifest.language), None
 
     def add(self, batch: pl.DataFrame) -> None:
         from explorer.text.shard import build_shard
@@ -163,15 +167,16 @@ class Writer:
         shutil.rmtree(self._folder / "derived", ignore_errors=True)
 
     def _write_next(self) -> None:
+        from explorer.text.hashing import FormNumbers
+
         documents, future = self._pending.popleft()
         shard, manifest = future.result(), self.manifest
-        if self._form_ids is None:
-            known = self._before.forms.to_list() if self._before else []
-            self._form_ids = dict(zip(known, range(len(known)), strict=True))
-        form_ids, lengths = self._form_ids, manifest.lengths
-        known_count = len(form_ids)
-        ids = np.array([form_ids.setdefault(form, len(form_ids)) for form in shard.forms.to_list()], np.int32)
-        new_forms = shard.forms.filter(ids >= known_count).unique(maintain_order=True)
+        if self._forms is None:
+            self._forms = FormNumbers(
+                self._before.forms if self._before and manifest.shards else pl.Series(dtype=pl.String)
+            )
+        ids, new_forms = self._forms.number(shard.forms)
+        lengths = manifest.lengths
         skip = 1 if manifest.shards else 0  # a later shard starts where the one before ended
         columns = {
             "tokens": ids[shard.tokens],

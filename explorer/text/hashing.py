@@ -4,18 +4,43 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from explorer.arrays import offsets
-
 
 def utf8(texts: pl.Series) -> tuple[np.ndarray, np.ndarray]:
     """The bytes of the texts laid end to end, and where each starts."""
-    joined = texts.str.join("").cast(pl.Binary).item()
-    return np.frombuffer(joined, np.uint8), offsets(texts.str.len_bytes().to_numpy())
+    # Arrow's older layout for strings is just that.
+    array = texts.rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
+    _, starts, data = array.buffers()
+    bounds = np.frombuffer(starts, np.int64)[array.offset : array.offset + len(array) + 1]
+    joined = np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]]
+    joined.flags.writeable = False  # always, or kernels would be compiled twice
+    return joined, bounds - bounds[0]
 
 
 def hash_texts(texts: pl.Series) -> np.ndarray:
     data, bounds = utf8(texts)
     return hash_spans(data, bounds[:-1].astype(np.int32), bounds[1:].astype(np.int32))
+
+
+class FormNumbers:
+    """Numbers spellings in order of first use, across shards."""
+
+    def __init__(self, known: pl.Series) -> None:
+        hashes = hash_texts(known)
+        self._numbers = np.argsort(hashes).astype(np.int32)
+        self._hashes = hashes[self._numbers]
+
+    def number(self, forms: pl.Series) -> tuple[np.ndarray, pl.Series]:
+        """The number of each of these spellings, and those that are new, in order."""
+        hashes, firsts, same = np.unique(hash_texts(forms), return_index=True, return_inverse=True)
+        places = np.searchsorted(self._hashes, hashes)
+        is_known = places < np.searchsorted(self._hashes, hashes, "right")
+        new = np.flatnonzero(~is_known)
+        numbers = np.empty(len(hashes), np.int32)
+        numbers[is_known] = self._numbers[places[is_known]]
+        numbers[new[np.argsort(firsts[new])]] = len(self._numbers) + np.arange(len(new))
+        self._hashes = np.insert(self._hashes, places[new], hashes[new])
+        self._numbers = np.insert(self._numbers, places[new], numbers[new])
+        return numbers[same], forms.gather(np.sort(firsts[new]))
 
 
 @njit(cache=True, nogil=True)

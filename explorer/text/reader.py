@@ -1,10 +1,12 @@
 """The language model. It is slow, so it reads short windows of words and never whole texts."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from threading import Lock
 from typing import Any, Literal
 
+from explorer.arrays import cores
 from explorer.progress import report
 from explorer.text.models import model_folder
 
@@ -59,9 +61,9 @@ def read_windows(language: str, component: Component, windows: Sequence[Sequence
 
     docs = [Doc(model.vocab, words=list(words)) for words in windows]
     labels: list[list[str]] = []
-    # The matrices are too small for BLAS to share out, and on a busy machine its threads wait for each other.
-    with threadpool_limits(1, "blas"):
-        for batch in map(read, (docs[at : at + _BATCH] for at in range(0, len(docs), _BATCH))):
+    # The matrices are too small for BLAS to share out, so whole batches are shared out instead.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(min(cores(), 2)) as pool:
+        for batch in pool.map(read, (docs[at : at + _BATCH] for at in range(0, len(docs), _BATCH))):
             labels += batch
             report("Reading names" if component == "ner" else "Reading word classes", len(labels), len(docs))
     return labels

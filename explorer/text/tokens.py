@@ -62,7 +62,11 @@ def tokenize(texts: pl.Series) -> Tokens:
 
 def tidy(forms: pl.Series) -> pl.Series:
     """One spelling for what reads the same: ligatures, accents, apostrophes and invisible characters."""
-    return forms.str.replace_many(list("’ʼ´\u2010\u2011\xad"), [*"'''--", ""]).str.normalize("NFKC")
+    odd = (forms.str.len_bytes() > forms.str.len_chars()).arg_true()
+    tidied = (
+        forms.gather(odd).str.replace_many(list("’ʼ´\u2010\u2011\xad"), [*"'''--", ""]).str.normalize("NFKC")
+    )
+    return forms.clone().scatter(odd, tidied)
 
 
 @cache
