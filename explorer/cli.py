@@ -194,7 +194,7 @@ def trends(corpus: Any, backtest: bool, **options: Any) -> tuple:
 @selection_options
 @click.option("--output", required=True, type=FILE, metavar="FILE.html", help="Where to write the page.")
 @click.option("--tab", "tabs", multiple=True, help="Only this tab, such as topics. May be repeated.")
-@click.option("--title", default="", help="The page's heading.")
+@click.option("--heading", "title", default="", help="The heading of the page.")
 @click.option("--around", metavar="QUERY", help="The query for communities.  [default: an example]")
 @click.option("--categories", metavar="NAMES", help="Names with commas between.  [default: an example]")
 @click.option("--settings", type=FILE, help="Take the selection, word list and controls from this file.")

@@ -104,14 +104,26 @@ class ChartPicture(Picture):
         for name in "xy":
             self._axis(axes, name)
         self._marks(axes)
+        if caption := self._caption:
+            figure.supxlabel(caption, x=MARGIN / WIDTH, ha="left", size=9, color="0.35")
         if keys and (self.figure.layout.showlegend or len(self.figure.data) > 1):
-            across = max(1, int(WIDTH * 0.85) // (45 + 6 * max(len(name) for _, name in keys)))
+            widths = [48 + 6 * len(name) for _, name in keys]
+            across = len(keys) if sum(widths) < 0.9 * WIDTH else max(1, int(0.85 * WIDTH) // max(widths))
             place = {
                 "loc": "lower left",
                 "bbox_to_anchor": (0, 1 + 0.06 * bool(self.figure.layout.annotations)),
             }
             axes.legend(*zip(*keys, strict=True), ncols=across, fontsize=10, borderaxespad=0, **place)
         return figure
+
+    @property
+    def _caption(self) -> str:
+        """What the tabs mean by hatching and by a dotted frame, for a reader who has only the figure."""
+        if any(trace.type == "bar" and any(trace.marker.pattern.shape or ()) for trace in self.figure.data):
+            return "Hatched: a period that the documents cover only in part."
+        if any(shape.type == "rect" and shape.line.dash for shape in self.figure.layout.shapes):
+            return "Dotted frame: a period that the documents cover only in part."
+        return ""
 
     def _points(self) -> Iterator[tuple[int, Any, Any, Any, Any]]:
         """Each point's trace, position in it, series, place and value."""

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets as widgets
+from markupsafe import Markup
 
 from explorer.corpus.corpus import Corpus
 from explorer.errors import InputError
@@ -73,6 +74,11 @@ class Unseen(Page):
             self.refresh()
         elif before != self.settings:
             self._present(self._computed)
+
+    @property
+    def note(self) -> str:
+        """The line under the picture."""
+        return Markup(self._note.markup).unescape()
 
     def _fail(self, message: str) -> None:
         raise InputError(message)

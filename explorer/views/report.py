@@ -118,7 +118,7 @@ def main_list(page: Page) -> Ranking:
 
 
 def section_of(page: Unseen, book: Book) -> Section:
-    section = Section(page.name, ABOUT[page.name], page.result.note)
+    section = Section(page.name, ABOUT[page.name], page.note)
     seen: dict[tuple[str, str], int] = {}
 
     def opened_by(listener: Callable[..., object] | None, *item: Any) -> Evidence | None:
@@ -158,7 +158,9 @@ def section_of(page: Unseen, book: Book) -> Section:
             with suppress(InputError):  # these documents have no sources, say
                 page.set({"view": view})
                 section.further += [number for number in figures() if number not in section.opening]
-    section.note += f" {getattr(page.result, 'verdict', '')}"
+    if page.name == "trends":
+        section.about += f" As known on {page.result.date}."
+        section.note += f" {page.result.verdict}"
     return section
 
 

@@ -1,0 +1,123 @@
+import csv
+import io
+import os
+import zipfile
+from datetime import datetime
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
+
+import explorer
+from explorer.errors import InputError
+from explorer.export import tables
+from explorer.saving import write_whole
+from tests.news import news
+
+AWKWARD = [
+    "=1+1",
+    "@anna hello",
+    "-minus",
+    " +spaced",
+    "\tabbed",
+    "<r><t>rich</t></r>",
+    "{=SUM(A1)}",
+    "https://example.org/x",
+    'a "quote", a comma\nand a line',
+    "1234567890123456789",
+    "007",
+    "_x0041_",
+    "Größe 東京 🙂",
+]
+
+
+def csv_rows(content):
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+
+
+def sheet_rows(content):
+    return (
+        CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        .get_sheet_by_index(0)
+        .to_python()
+    )
+
+
+@given(st.lists(st.sampled_from(AWKWARD) | st.text(min_size=1), min_size=1))
+def test_csv_gives_text_back_and_only_guards_what_a_spreadsheet_would_run(texts):
+    head, *rows = csv_rows(tables.csv_file(pl.DataFrame({"=head": texts, "number": -1.5})))
+    assert head == ["'=head", "number"]
+    for text, (cell, number) in zip(texts, rows, strict=True):
+        assert number == "-1.5"
+        if cell != text:
+            assert cell == f"'{text}" and text.lstrip()[:1] in "=+-@" or text[0] in "\t\r"
+        elif cell.lstrip(" ")[:1] in ("=", "+", "-", "@"):
+            float(cell.replace(",", "."))
+
+
+def test_numbers_that_are_stored_as_text_stay_as_they_are_in_csv():
+    values = ["-3", "+49", "-0,5", "-1.5e-3"]
+    assert csv_rows(tables.csv_file(pl.DataFrame({"value": values})))[1:] == [[value] for value in values]
+
+
+def test_xlsx_keeps_all_text_as_it_is_and_has_no_formula_or_link():
+    content = tables.xlsx_file(pl.DataFrame({"=head": AWKWARD}))
+    assert sheet_rows(content) == [["=head"], *([text] for text in AWKWARD)]
+    sheet = zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml")
+    assert b"<f>" not in sheet and b"<hyperlink" not in sheet
+
+
+@pytest.mark.parametrize("text", ["ab" * 40_000, "🙂" * 20_000], ids=["letters", "emoji"])
+def test_text_too_long_for_a_cell_goes_on_in_the_next_columns(text):
+    head, row, short = sheet_rows(tables.xlsx_file(pl.DataFrame({"text": [text, "x"], "after": ["y", "z"]})))
+    assert head[:2] == ["text", "text (2)"] and head[-1] == "after"
+    assert "".join(row[:-1]) == text and "".join(short) == "xz"
+    assert all(len(cell.encode("utf-16-le")) <= 2 * 32_767 for cell in row)
+
+
+def test_dates_lists_and_gaps_reach_the_sheet():
+    dates = [datetime(2024, 3, 1, 12, 30), datetime(1850, 1, 2)]
+    table = pl.DataFrame({"date": dates, "list": [[1, 2], []], "share": [0.5, float("nan")]})
+    assert sheet_rows(tables.xlsx_file(table))[1:] == [[dates[0], "1; 2", 0.5], ["1850-01-02", "", ""]]
+
+
+def test_a_table_too_long_for_a_sheet_is_refused():
+    with pytest.raises(InputError, match="Save it as CSV"):
+        tables.xlsx_file(pl.select(number=pl.int_range(1_048_576)))
+
+
+@pytest.mark.parametrize(("ending", "read"), [("csv", csv_rows), ("xlsx", sheet_rows)])
+def test_the_users_table_keeps_its_ids_text_and_columns_beside_the_results(
+    make_corpus, tmp_path, ending, read
+):
+    columns = news()
+    columns["id"] = [str(10**18 + row) for row in range(len(columns["text"]))]
+    columns["Topic"] = [f"0{row}" for row in range(len(columns["text"]))]
+    found = explorer.topics(make_corpus(columns).where(sources="herald"))
+    head, *rows = read(explorer.save(found, tmp_path / f"mine.{ending}", what="documents").read_bytes())
+    saved = dict(zip(head, map(list, zip(*rows, strict=True)), strict=True))
+    assert head == ["id", "text", "date", "source", "Topic", "explorer_topic", "topic_label", "topics"]
+    for name in ("id", "text", "Topic"):
+        assert saved[name] == [columns[name][row] for row in found.corpus.rows]
+    for topic in found.records():
+        assert saved["topic_label"].count(topic["label"]) == topic["documents"]
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    def no_room(_):
+        raise OSError(28, "No space left on device")
+
+    write_whole(tmp_path / "good.csv", b"old")
+    monkeypatch.setattr(os, "fsync", no_room)
+    with pytest.raises(InputError, match="No space left"):
+        write_whole(tmp_path / "good.csv", b"new")
+    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("good.csv", b"old")]
+
+
+def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path):
+    (real := tmp_path / "real.csv").touch(0o600)
+    (link := tmp_path / "link.csv").symlink_to(real)
+    write_whole(link, b"new")
+    assert link.is_symlink() and real.read_bytes() == b"new" and real.stat().st_mode & 0o777 == 0o600

@@ -1,0 +1,94 @@
+import json
+
+import pytest
+
+import explorer
+from explorer.corpus.wordlist import WordList
+from explorer.errors import InputError
+from explorer.views.settings import merged_words
+from tests.news import news
+
+WORDS = WordList.parse("hide: strike\nsame: Anna Berg = The Minister\n")
+ANALYSES = {
+    "topics": lambda corpus: explorer.topics(corpus, top=2, terms=4),
+    "neighbours": lambda corpus: explorer.neighbours(corpus, "Maria Lopez", top=20),
+    "evolution": lambda corpus: explorer.evolution(corpus, period="week", by="source"),
+    "communities": lambda corpus: explorer.communities(corpus, "dockers", gamma=1, ratio=0.5),
+    "categories": lambda corpus: explorer.categories(corpus, "dockers + wages, rocket", top=4),
+    "keywords": lambda corpus: explorer.keywords(corpus, top=3, window=4),
+    "trends": lambda corpus: explorer.trends(corpus, cycle="week"),
+}
+
+
+@pytest.fixture(scope="module")
+def corpus(make_corpus):
+    return make_corpus(news())
+
+
+@pytest.fixture(scope="module")
+def settings(corpus, tmp_path_factory):
+    file = explorer.save(explorer.topics(corpus), tmp_path_factory.mktemp("settings") / "topics.json")
+    return json.loads(file.read_bytes())
+
+
+@pytest.mark.parametrize("name", ANALYSES)
+def test_a_colleague_gets_the_same_numbers_from_the_same_documents(
+    corpus, make_corpus, tmp_path, caplog, name
+):
+    selected = (
+        corpus.with_words(WORDS).where(since="2024-01-05", query="NOT weather").only(range(2, 55), "Some")
+    )
+    result = ANALYSES[name](selected)
+    again = explorer.replay(explorer.save(result, tmp_path / "settings.json"), make_corpus(news()))
+    assert again.records() == result.records() and again.assignments() == result.assignments()
+    assert again.corpus.rows.tolist() == selected.rows.tolist() and again.corpus.index.words == WORDS
+    assert not caplog.records
+
+
+def test_filters_are_saved_in_words(corpus, tmp_path):
+    selected = corpus.where(until="2024-02", sources=["post", "herald"], query="strike OR rocket").where(
+        query="day"
+    )
+    saved = json.loads(explorer.save(explorer.topics(selected), tmp_path / "settings.json").read_bytes())
+    assert (saved["until"], saved["sources"]) == ("2024-02-29", ["post", "herald"])
+    assert saved["query"] == "(strike OR rocket) AND (day)" and "steps" not in saved
+
+
+def test_other_documents_are_replayed_with_a_warning(settings, make_corpus, caplog):
+    fewer = make_corpus({name: values[:40] for name, values in news().items()})
+    assert len(explorer.replay(settings, fewer).topics) == 2
+    assert "other documents (55 then, 40 now)" in caplog.text
+
+
+def test_a_result_that_the_controls_cannot_give_is_refused(corpus, tmp_path):
+    with pytest.raises(InputError, match="cannot give this result"):
+        explorer.save(explorer.evolution(corpus, period="all"), tmp_path / "a.json")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"explorer_settings": None}, "not a settings file"),
+        ({"explorer_settings": 99}, "newer Explorer"),
+        ({"tab": "maps"}, "“tab” must be one of"),
+        ({"words": 3}, "“words” must be text"),
+        ({"words": "same: x"}, "Line 1 of the word list"),
+        ({"since": "soon"}, "damaged"),
+        ({"topics.top": 10_000}, "10000 is not a possible value for “top”"),
+        ({"topics.tops": 3}, "no setting “tops”"),
+    ],
+)
+def test_damaged_settings_name_their_fault(corpus, settings, change, message):
+    with pytest.raises(InputError, match=message):
+        explorer.replay(settings | change, corpus)
+
+
+def test_settings_need_their_documents(settings, monkeypatch, tmp_path):
+    monkeypatch.setenv("EXPLORER_LIBRARY", str(tmp_path))
+    with pytest.raises(InputError, match="Give the corpus too"):
+        explorer.replay(settings)
+
+
+def test_the_users_own_rules_are_set_aside_and_not_lost():
+    merged = merged_words(WORDS, WordList.parse("hide: strike\nhide: mine"))
+    assert merged.rules == WORDS.rules and "# hide: mine\n" in merged.text
