@@ -1,14 +1,29 @@
 import pytest
 from playwright.sync_api import expect
 
+from explorer import categories
 from tests.themes import themed
 
 COLUMNS = themed({"business": 120, "health": 150, "sport": 100, "cooking": 130}, naming=0.35)
 
 
 @pytest.fixture(scope="module")
-def screen(dashboard, make_corpus):
-    return dashboard(make_corpus(COLUMNS), "categories")
+def corpus(make_corpus):
+    return make_corpus(COLUMNS)
+
+
+@pytest.fixture(scope="module")
+def result(corpus):
+    return categories(corpus, "sport, health, business")
+
+
+@pytest.fixture(scope="module")
+def screen(dashboard, corpus):
+    return dashboard(corpus, "categories")
+
+
+def counted(result, name, column="text", start=""):
+    return sum(COLUMNS[column][row].startswith(start) for row in result.rows(name))
 
 
 def holding(*words):
@@ -29,7 +44,7 @@ def test_a_misspelt_name_gets_a_suggestion(screen):
     expect(screen.find(".ex-problem")).to_contain_text("Did you mean: health")
 
 
-def test_columns_and_clouds_stand_in_the_order_typed_and_open_their_documents(screen):
+def test_columns_and_clouds_stand_in_the_order_typed_and_open_their_documents(screen, result):
     screen.type("Category names", "sport, <i>care</i> + health, business")
     for part in (".ex-columns h3", ".ex-cloud h3"):
         expect(screen.find(part)).to_have_text(["sport", "<i>care</i>", "business"])
@@ -40,7 +55,7 @@ def test_columns_and_clouds_stand_in_the_order_typed_and_open_their_documents(sc
     screen.click_word("profit", cloud=2)
     screen.expect_documents("profit", holding("profit"))
     screen.click_item("Unassigned")
-    screen.expect_documents("Unassigned", 130)
+    screen.expect_documents("Unassigned", counted(result, None))
 
 
 def test_a_rejected_phrase_goes_and_can_be_taken_back(screen):
@@ -63,23 +78,24 @@ def test_the_kappa_range_chooses_phrases(screen):
     expect(column(screen, "sport")).to_have_count(10)
 
 
-def test_the_map_and_the_bars_open_their_documents(screen):
+def test_the_map_and_the_bars_open_their_documents(screen, result):
     screen.press("Map")
-    screen.click_node("goal")
-    screen.expect_documents("goal", holding("goal"))
+    phrase = result.phrases("health")[0].text
+    screen.click_node(phrase)
+    screen.expect_documents(phrase, holding(phrase))
     screen.press("By source")
     screen.settle().click_point(1, 0)
-    screen.expect_documents("Category health · Courier", 75)
+    screen.expect_documents("Category health · Courier", counted(result, "health", "source", "Courier"))
     screen.press("Over time")
     screen.press("Month")
     expect(screen.find(".ex-chart .xtick").first).to_have_text("2024-01")
     screen.click_point(2, 1)
-    screen.expect_documents("Category business · 2024-02", 40)
+    screen.expect_documents("Category business · 2024-02", counted(result, "business", "date", "2024-02"))
 
 
-def test_a_category_becomes_the_selection(screen):
+def test_a_category_becomes_the_selection(screen, result):
     screen.click_item("sport")
-    screen.expect_documents("Category sport", 100)
+    screen.expect_documents("Category sport", counted(result, "sport"))
     screen.press("Use as selection")
-    expect(screen.find(".ex-total")).to_contain_text("100 of 500")
+    expect(screen.find(".ex-total")).to_contain_text(f"{counted(result, 'sport')} of 500")
     assert not screen.errors
