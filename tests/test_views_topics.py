@@ -51,6 +51,10 @@ def test_the_list_agrees_with_python(corpus):
     assert sorted(count for *_, count in listed) == [5, 10, 16, 24]
 
 
+def test_a_setting_beyond_its_slider_is_kept(corpus):
+    assert opened(TopicsPage, corpus, top=500).result.options["top"] == 500
+
+
 def test_an_unknown_name_is_said_on_the_page(corpus):
     assert "The nearest: Maria Lopez" in said(opened(TopicsPage, corpus, near="Maria Lopes"))
     assert "Type one name" in said(opened(TopicsPage, corpus, near="+"))

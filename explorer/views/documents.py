@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
+from explorer import progress
 from explorer.corpus.evidence import Evidence, Passage, marked_title, passages
 from explorer.corpus.query import holding
 from explorer.views.job import Job
@@ -90,7 +91,9 @@ class Documents(Html):
         def find_keywords() -> dict[int, list[str]]:
             from explorer.methods.keywords import document_keywords
 
-            return dict(zip(rows, document_keywords(index, rows, top=KEYWORDS), strict=True))
+            # The first call prepares the whole corpus. Were each click to cancel it, it might never finish.
+            with progress.watching(lambda *_: None):
+                return dict(zip(rows, document_keywords(index, rows, top=KEYWORDS), strict=True))
 
         self._job.start(find_keywords, self._add_keywords)
 

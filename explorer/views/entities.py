@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import ipywidgets as widgets
 import numpy as np
+import traitlets
 
 from explorer.corpus.index import Index
 from explorer.methods.topics import Link, Node, Topic, Topics
@@ -31,6 +32,15 @@ TYPES = {
 ROLES = {"seed": palette.MUTED, "external": palette.GREY, "term": "#c3ccd5"}
 NODES = {"Names, if there are enough": "auto", "Names": "names", "Key words": "words"}
 RULES = {"Explorer's": "explorer", "The paper's": "paper", "The slides' weight alone": "slides"}
+
+
+class Amount(widgets.IntSlider):
+    """A slider that grows to hold a larger value from Python, an address or a settings file."""
+
+    @traitlets.validate("value")
+    def _validate_value(self, proposal: dict[str, int]) -> int:
+        self.max = max(self.max, proposal["value"])
+        return max(self.min, proposal["value"])
 
 
 def discovery_controls(page: Page) -> list[widgets.Widget]:

@@ -45,7 +45,7 @@ class EvolutionPage(Page):
         self.chosen = self.setting("topic", widgets.IntText(SELECTION), recompute=False)
         strays = widgets.Checkbox(False, description="Show stray dates too", indent=False)
         self.strays = self.setting("strays", strays, recompute=False)
-        top = widgets.IntSlider(10, min=1, max=entities.MOST_TOPICS, description="Number of topics")
+        top = entities.Amount(10, min=1, max=entities.MOST_TOPICS, description="Number of topics")
         folded = [self.setting("top", top), self.strays, *entities.discovery_controls(self)]
 
         self.list = Ranking(self._pick, title="Topics", unit="documents")

@@ -129,7 +129,7 @@ class Charts:
             names, axis, np.array(counts), np.broadcast_to(totals, np.shape(counts)), self.as_share
         )
         if table.thin.any():
-            self.notes["thin"] = f"Hollow, pale, dotted or bracketed: a share of under {THIN} documents."
+            self.notes["thin"] = f"Hollow, pale, dotted or bracketed: under {THIN} documents in all."
         return table
 
     def _sources(self, result: Evolution) -> list[str]:

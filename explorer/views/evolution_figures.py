@@ -186,7 +186,7 @@ class Counts:
             "xgap": int(len(self.axis.labels) < 120),
             "ygap": 1,
             "text": text,
-            "texttemplate": "%{text}",
+            "texttemplate": "%{text}" if any(map(any, text)) else None,
             "textfont": {"size": 11},
             "hovertext": self.tips,
             "hoverinfo": "text",

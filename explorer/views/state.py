@@ -42,9 +42,9 @@ def restore_selection(session: Session, state: Mapping[str, Any]) -> None:
         since, until = (
             date.fromisoformat(state[end]) if state.get(end) else None for end in ("since", "until")
         )
-        filters = Filters(
-            str(state.get("query", "")), since, until, tuple(map(str, state.get("sources", ())))
-        )
+        sources = state.get("sources", [])
+        sources = [sources] if isinstance(sources, str) else sources
+        filters = Filters(str(state.get("query", "")), since, until, tuple(map(str, sources)))
         steps = tuple(_unpack(step, session.whole) for step in state.get("steps", ()))
         names = {str(label): str(name) for label, name in state.get("names", {}).items()}
     except InputError:

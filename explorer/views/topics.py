@@ -71,14 +71,12 @@ class TopicsPage(Page):
             found.evidence(topic, *topic.terms, *topic.entities)
 
     def build(self) -> None:
-        top = widgets.IntSlider(10, min=1, max=entities.MOST_TOPICS, description="Number of topics")
+        top = entities.Amount(10, min=1, max=entities.MOST_TOPICS, description="Number of topics")
         near = widgets.Text(description="Neighbours of", placeholder="A name, or name + name")
         self.top, self.near = self.setting("top", top), self.setting("near", near)
         folded = [
-            self.setting("terms", widgets.IntSlider(20, min=0, max=50, description="Terms per topic")),
-            self.setting(
-                "external", widgets.IntSlider(0, min=0, max=5, description="Outside names per name")
-            ),
+            self.setting("terms", entities.Amount(20, min=0, max=50, description="Terms per topic")),
+            self.setting("external", entities.Amount(0, min=0, max=5, description="Outside names per name")),
             *entities.discovery_controls(self),
         ]
         view = Choice(VIEWS, description="Show")
@@ -120,7 +118,8 @@ class TopicsPage(Page):
 
     def settings_of(self, result: Topics | Neighbours) -> dict[str, Any]:
         if isinstance(result, Neighbours):
-            return {"near": " + ".join(node.label for node in result.centre)}
+            names = " + ".join(node.label for node in result.centre)
+            return {"near": names, "terms": max(len(result.entities), len(result.terms))}
         self.session.names |= {entities.own_label(topic): topic.name for topic in result.topics if topic.name}
         return result.options
 

@@ -31,16 +31,20 @@ function render({ model, el }) {
       return (cells || marks.map((_, index) => index)).map((point) => ({ curveNumber: trace, pointNumber: point }));
     });
     const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
-    if (step) Plotly.Fx.hover(plot, [points[(pointed = (pointed + step + points.length) % points.length)]]);
-    else if (event.key === "Enter" && points[pointed]) report(points[pointed].curveNumber, points[pointed].pointNumber);
+    if (step) {
+      pointed = pointed < 0 && step < 0 ? points.length - 1 : (pointed + step + points.length) % points.length;
+      const cell = points[pointed].pointNumber;
+      Plotly.Fx.hover(plot, Array.isArray(cell) ? { xval: cell[1], yval: cell[0] } : [points[pointed]]);
+    } else if (event.key === "Enter" && points[pointed]) report(points[pointed].curveNumber, points[pointed].pointNumber);
     else return;
     event.preventDefault();
     event.stopPropagation();
   }
-  Object.assign(el, { tabIndex: 0, role: "application", onkeydown: onKey });
+  Object.assign(el, { tabIndex: 0, role: "application", onkeydown: onKey, onblur: () => Plotly?.Fx.unhover(plot) });
   el.ariaLabel = "Chart. Arrow keys move, Enter opens the documents.";
   const resized = new ResizeObserver(() => el.clientWidth && draw());
   resized.observe(el);
+  library(model);
   model.on("change:drawing", draw);
   return () => (resized.disconnect(), Plotly?.purge(plot));
 }

@@ -12,6 +12,15 @@ function render({ model, el }) {
   const starting = setTimeout(() => labeller.observe(el.closest(".ex-app") ?? document.body, { childList: true, subtree: true }));
   if (document.body.dataset.voila) {
     model.on("change:address", () => history.replaceState(null, "", `${location.pathname}?${model.get("address")}`));
+    const kernel = model.widget_manager.kernel;
+    let warning;
+    const check = () => {
+      if (kernel.connectionStatus === "connected" && !/dead|restarting/.test(kernel.status)) return warning?.remove();
+      warning = toast("This page has lost Explorer. If that is still running, reload: the address keeps your place.");
+      if (kernel.connectionStatus === "connected") kernel.statusChanged.disconnect(check); // A new kernel has no page.
+    };
+    kernel.connectionStatusChanged.connect(check);
+    kernel.statusChanged.connect(check);
   }
   model.send({ connected: true });
   return () => {

@@ -36,7 +36,7 @@ function render({ model, el }) {
     const all = cy.elements().toArray();
     const at = all.findIndex((one) => one.hasClass("pointed"));
     const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
-    if (step) point(all.at((at + step) % all.length));
+    if (step) point(all.at(at < 0 ? Math.min(step, 0) : (at + step) % all.length));
     else if (event.key === "Enter") all[at]?.emit("tap");
     else if (event.key === "+" && all[at]?.isNode()) model.send({ expand: all[at].id() });
     else return;

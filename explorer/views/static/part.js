@@ -6,14 +6,16 @@ function prepare(model, el) {
     el.classList.remove(...classes);
     el.classList.add(...(classes = model.get("_dom_classes")));
   });
-  // Says what went wrong when Python could not answer a click.
   model.on("msg:custom", (message) => {
     if (!message.error) return;
-    document.querySelector(".ex-toast")?.remove();
-    const toast = Object.assign(document.createElement("div"), { className: "ex-toast", role: "alert" });
-    toast.textContent = message.error;
-    toast.onclick = () => toast.remove();
-    document.body.append(toast);
-    setTimeout(() => toast.remove(), 10000);
+    const shown = toast(message.error);
+    setTimeout(() => shown.remove(), 10000);
   });
+}
+
+function toast(textContent) {
+  document.querySelector(".ex-toast")?.remove();
+  const box = Object.assign(document.createElement("div"), { className: "ex-toast", role: "alert", textContent });
+  box.onclick = () => box.remove();
+  return document.body.appendChild(box);
 }

@@ -1,0 +1,46 @@
+import json
+
+import pytest
+
+from explorer.corpus.library import Entry, Library
+from explorer.views.dashboard import Dashboard
+from explorer.views.state import from_address
+from tests.news import news
+
+
+@pytest.fixture(scope="module")
+def library(make_corpus, tmp_path_factory):
+    corpora = {"all": make_corpus(news()), "few": make_corpus(news()["text"][:24])}
+    served = [Entry(key, key, str(corpus.index.stored.folder)) for key, corpus in corpora.items()]
+    return Library(tmp_path_factory.mktemp("library"), served)
+
+
+def test_a_tab_is_built_when_it_is_first_opened_and_gets_its_settings_then(library):
+    dashboard = Dashboard(library, {"evolution.period": "year", "sources": "herald"})
+    assert list(dashboard.pages) == ["topics"]
+    assert from_address(dashboard._frame.address)["evolution.period"] == "year"
+    dashboard.show_tab("evolution")
+    assert dashboard.page.result.periods.labels == ["2024"]
+    assert dashboard.page.result.sources == ["herald"]
+
+
+def test_a_saved_state_gives_the_same_numbers(library):
+    first = Dashboard(library, {"tab": "evolution", "query": "strike OR rocket", "evolution.view": "sources"})
+    first.session.select(range(0, 40, 2), "Every other")
+    again = Dashboard(library, json.loads(json.dumps(first.state(complete=True))))
+    assert again.page.result.records() == first.page.result.records() != []
+    assert again.state() == first.state()
+
+
+def test_another_corpus_starts_with_a_clean_selection(library):
+    dashboard = Dashboard(library, {"sources": ["post"], "topics.near": "Oslo"})
+    dashboard.open("few")
+    assert [record["documents"] for record in dashboard.page.result.records()] == [24]
+    assert dashboard.state() == {"corpus": "few", "tab": "topics"}
+
+
+def test_an_address_that_does_not_fit_is_said_and_does_no_harm(library):
+    dashboard = Dashboard(library, {"corpus": "/etc", "tab": "os"})
+    assert dashboard.session is None and "not here" in dashboard._status.markup
+    dashboard.restore({"corpus": "all", "since": "soon", "topics.top": "many", "topics.view": [1]})
+    assert len(dashboard.page.result.corpus) == 55 and dashboard.page.changed_settings == {}
