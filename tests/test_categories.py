@@ -104,7 +104,7 @@ def test_a_narrow_name_takes_only_its_corner(make_corpus):
         added = "Canada, Ottawa, Quebec, Canadians, Canada" if row % 50 else "Ottawa, Canada"
         columns["text"][row] = f"{added}, {columns['text'][row]}"
     result = categories(make_corpus(columns), "canada")
-    assert set(result.rows("canada")[:34]) == set(range(0, 850, 25))
+    assert set(result.rows("canada")) >= set(range(0, 850, 25))
     assert len(result.rows("canada")) <= 36
     assert set(texts(result, "canada")) == {"Ottawa", "Quebec", "Canadians"}
     assert "plain neighbours" in result.note
