@@ -32,6 +32,17 @@ def test_a_saved_state_gives_the_same_numbers(library):
     assert again.state() == first.state()
 
 
+def test_topics_and_evolution_turn_to_the_topic_chosen_on_the_other(library):
+    dashboard = Dashboard(library, {"evolution.top": 1})
+    dashboard.page.list.on_click(3)
+    dashboard.show_tab("evolution")
+    assert dashboard.page.list.chosen == 3
+    dashboard.session.filter(sources=("herald",))
+    dashboard.page.list.on_click(2)
+    dashboard.show_tab("topics")
+    assert dashboard.page.topic.id == 2
+
+
 def test_another_corpus_starts_with_a_clean_selection(library):
     dashboard = Dashboard(library, {"sources": ["post"], "topics.near": "Oslo"})
     dashboard.open("few")

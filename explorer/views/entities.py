@@ -37,6 +37,8 @@ RULES = {"Explorer's": "explorer", "The paper's": "paper", "The slides' weight a
 class Amount(widgets.IntSlider):
     """A slider that grows to hold a larger value from Python, an address or a settings file."""
 
+    max: int
+
     @traitlets.validate("value")
     def _validate_value(self, proposal: dict[str, int]) -> int:
         self.max = max(self.max, proposal["value"])
@@ -55,7 +57,8 @@ def discovery_controls(page: Page) -> list[widgets.Widget]:
 def follow_topic(page: Page, active: bool) -> None:
     """A tab that comes into view turns to the topic that was last chosen on the other."""
     if active and page.session.topic is not None:
-        page.restore({"topic": page.session.topic})
+        page.restore({"topic": page.session.topic, "top": max(page.settings["top"], page.session.topic)})
+        page.session.topic = None
 
 
 def own_label(topic: Topic) -> str:

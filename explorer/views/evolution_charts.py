@@ -103,8 +103,8 @@ class Charts:
             return result.evidence(topic, period=shown[at], source=source)
 
         lines = counts.lines(entities.source_colours(result.corpus.index, sources[:MOST_LINES]))
-        self.upper.show(f"{topic.label}: the largest sources, by {_unit(focus)}", lines, behind)
-        self.lower.show(f"{topic.label}: each source, by {_unit(focus)}", counts.heatmap(), behind)
+        self.upper.show(f"Largest sources by {_unit(focus)}: {topic.label}", lines, behind)
+        self.lower.show(f"Each source by {_unit(focus)}: {topic.label}", counts.heatmap(), behind)
 
     def by_source(self, lines: Sequence[Series]) -> None:
         """Each series in each source."""

@@ -47,7 +47,7 @@ class Session:
         self.steps: tuple[Step, ...] = ()
         self.names: dict[str, str] = {}
         self.evidence: Evidence | None = None
-        self.topic: int | None = None  # The id of the topic last chosen in this selection.
+        self.topic: int | None = None  # A chosen topic's id, until the other tab has turned to it.
         self.on_selection: list[Callable[[], object]] = []
         self.on_open: list[Callable[[], object]] = []
         self.on_rename: list[Callable[[], object]] = []

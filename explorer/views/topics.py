@@ -97,6 +97,7 @@ class TopicsPage(Page):
         self._graph: nx.Graph
         self._drawn: object = None
         self._seen: Corpus | None = None
+        self._followed = False  # Whether the chosen topic comes from the Evolution tab.
         self._words: dict[str, Node] = {}
         self._detail = row(
             column(self._name, self.cloud, classes="ex-grow"), column(self.ranked), classes="ex-detail"
@@ -124,6 +125,7 @@ class TopicsPage(Page):
         return result.options
 
     def activate(self, active: bool = True) -> None:
+        self._followed = active and self.session.topic is not None
         entities.follow_topic(self, active)
         super().activate(active)
 
@@ -153,9 +155,9 @@ class TopicsPage(Page):
         if not found.topics:
             raise InputError(found.note)
         is_first, is_other = self._seen is None, self._seen not in (None, found.corpus)
-        if (is_other and not self.session.topic) or not 1 <= self.chosen.value <= len(found.topics):
+        if (is_other and not self._followed) or not 1 <= self.chosen.value <= len(found.topics):
             self._quietly(lambda: setattr(self.chosen, "value", 1))
-        self._seen = found.corpus
+        self._seen, self._followed = found.corpus, False
         self.result = found = entities.named(found, self.session)
         topic, left_out = self.topic, len(found.uncovered())
         rest = [Item(UNCOVERED, "In none of these", f"{left_out:,}", colour=palette.LINE)] if left_out else []
