@@ -87,3 +87,13 @@ def test_texts_with_next_to_nothing_give_no_topics(make_corpus, text):
     import explorer
 
     assert explorer.topics(make_corpus([text])).records() == []
+
+
+def test_names_that_never_part_are_one_and_answer_to_their_whole_label(make_corpus):
+    texts = [
+        f"on day {day} the {word} met Tarvia and Zelmor , under Clauso 50"
+        for day, word in enumerate(["ab", "cd", "ef", "gh", "ij", "kl"])
+    ]
+    corpus = make_corpus(texts, language="other")
+    assert set(mentioned(corpus, 0)) == {"Tarvia and Zelmor", "Clauso 50"}
+    assert mentioned(corpus.with_words(WordList().hiding("Tarvia and Zelmor")), 0) == ["Clauso 50"]

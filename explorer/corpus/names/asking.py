@@ -18,7 +18,7 @@ from explorer.text.languages import language
 MOST_RUNS = 40_000
 READINGS = 2_500
 READINGS_PER_RUN = 5
-CONTEXT = 3  # words on each side
+CONTEXT = 2  # words on each side
 
 PERSON, ORGANISATION, PLACE, OTHER = "person", "organisation", "place", "other"
 GROUP, NO_NAME = (

@@ -1,6 +1,5 @@
 """From text to entities: spot the names, resolve short forms, link spellings, and apply the user's word list."""
 
-import re
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,6 +10,7 @@ from explorer.arrays import offsets, owners
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
 from explorer.corpus.names.asking import GROUP, NO_NAME, ORGANISATION, OTHER, PERSON, PLACE
+from explorer.corpus.names.compounds import compounds, numbered
 from explorer.corpus.names.dictionary import Dictionary
 from explorer.corpus.names.linking import Links, fold
 from explorer.corpus.names.spotting import Name, find_mentions, name_words
@@ -39,8 +39,9 @@ def find_names(index: Index) -> Values:
     is_surname = 2 * counts < np.bincount(found, minlength=len(names))
     links = Links(names, types, Stands(documents, meant, len(names), index.draws), is_surname, apart)
     links.link_all()
-    compounds = _compounds(index, spotted, meant, links)
-    things = _things(index, links, counts, compounds)
+    wholes = compounds(index, spotted, meant, links) + numbered(index, spotted, meant, links)
+    links.by_key |= {fold(label): name for name, label in wholes}
+    things = _things(index, links, counts, wholes)
     entity_of = np.full(len(names), -1, np.int32)
     for entity, (_, _, members) in enumerate(things):
         entity_of[members] = entity
@@ -99,46 +100,10 @@ def _spot(index: Index) -> Values:
     }
 
 
-def _compounds(index: Index, spotted: Values, meant: np.ndarray, links: Links) -> list[tuple[int, str]]:
-    """Join names that seldom stand apart, as in "Belt and Road"; give one name of each and the whole as its label."""
-    ends = (spotted["starts"] + spotted["lengths"])[:-1]
-    gaps = spotted["starts"][1:] - ends
-    at = np.flatnonzero((gaps <= 1) & (np.diff(spotted["sentences"]) == 0))
-    joiners = np.where(gaps[at], index.tokens[ends[at]], -1)
-    uses = np.bincount(meant, minlength=len(links.names))
-    one, other, count = pl.col("one"), pl.col("other"), pl.col("len")
-    totals = [pl.lit(pl.Series(uses)).gather(end) for end in (one, other)]
-    found = (
-        pl.DataFrame({"one": meant[at], "other": meant[at + 1], "joiner": joiners})
-        .group_by(pl.all())
-        .len()
-        .filter(one != other, count >= CREDIT_MENTIONS // 2)
-        .filter(count >= 0.75 * pl.min_horizontal(totals), count >= 0.3 * pl.max_horizontal(totals))
-        .sort("one", "other", "len", "joiner")
-    )
-    joined = []
-    for first, second, form, _ in found.iter_rows():
-        joiner = [index.forms[form]] if form >= 0 else []
-        if joiner and not re.fullmatch(r"[a-z]{1,3}\.?|&|'s", joiner[0]):
-            continue
-        # Two people in full stay two, however inseparable.
-        if all(
-            links.root(n) == n
-            and not links.is_apart[n]
-            and (links.types[n] != PERSON or len(links.names[n]) == 1)
-            for n in (first, second)
-        ):
-            links.join(first, second)
-            joined.append(
-                (first, " ".join([*links.names[first], *joiner, *links.names[second]]).replace(" 's", "'s"))
-            )
-    return joined
-
-
 Thing = tuple[str, str, list[int]]  # label, type, names
 
 
-def _things(index: Index, links: Links, counts: np.ndarray, compounds: list[tuple[int, str]]) -> list[Thing]:
+def _things(index: Index, links: Links, counts: np.ndarray, wholes: list[tuple[int, str]]) -> list[Thing]:
     """The linked names under the user's rules, in order of their labels."""
 
     def named(text: str) -> int | None:
@@ -151,7 +116,7 @@ def _things(index: Index, links: Links, counts: np.ndarray, compounds: list[tupl
             (n for n, name in enumerate(links.names) if counts[n] and word in (name[0], name[-1])), number
         )
 
-    wishes = list(compounds)
+    wishes = list(wholes)
     for rule in index.words.of("same"):
         if (source := named(rule.word)) is not None:
             target = named(rule.target)

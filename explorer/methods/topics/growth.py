@@ -37,7 +37,8 @@ class Growth:
         )
         terms, anchors = (rarity(spread, index.size) for spread in spreads)
         if self._type == TERM:
-            terms[labels.is_in(index.names.leftovers.implode()).to_numpy()] = 0
+            is_leftover = labels.is_in(index.names.leftovers.implode()) | labels.str.contains(r"^\p{Lu}.*-")
+            terms[is_leftover.to_numpy()] = 0
         is_capital = index.forms.str.contains(r"^\p{Lu}").to_numpy() & (
             not language(index.language).capitalises_nouns
         )
