@@ -32,7 +32,9 @@ def start() -> subprocess.Popen[bytes]:
     """A process that waits for `assign`, and ends by itself if this one does."""
     from jupyter_client.launcher import launch_kernel
 
-    return launch_kernel([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE)
+    # Otherwise glibc keeps a heap for every thread that has done work, and memory creeps up with each click.
+    env = {"MALLOC_ARENA_MAX": "2", **os.environ}
+    return launch_kernel([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, env=env)
 
 
 def assign(process: subprocess.Popen[bytes], connection_file: str, env: dict[str, str]) -> None:
