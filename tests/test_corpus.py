@@ -38,6 +38,7 @@ def corpus(make_corpus):
         ('"care bill"', '"care bill"', [2]),
         ('"care health"', '"care health"', []),
         ("WHO", "WHO", [2]),
+        ("house - rent", "house AND rent", [0, 1]),
         ("US", "US", [4]),
         ("élect*", "élect*", [4]),
         ("<i>.+", "<i>.+", []),

@@ -55,6 +55,7 @@ def test_weeks_are_iso_weeks_and_chosen_dates_make_periods_partial(make_corpus, 
 
 def test_papers_dated_by_year_fill_whole_years(make_corpus):
     corpus = make_corpus({"text": ["a", "b"], "date": ["2019", "2021"]})
+    assert fitting_unit(make_corpus({"text": ["a", "b"], "date": ["2019-01", "2019-03"]})) == "month"
     assert (fitting_unit(corpus), periods(corpus, "year").partial.any()) == ("year", False)
 
 

@@ -81,7 +81,7 @@ def test_french_uses_the_multilingual_model(make_corpus):
 
 
 @pytest.mark.parametrize(
-    "text", ["nothing here", "!!!", "Paris", "1 2 3", "ALL IN CAPITALS", "这是一个句子。"]
+    "text", ["nothing here", "!!!", "Paris", "In \xad Paris", "1 2 3", "ALL IN CAPITALS", "这是一个句子。"]
 )
 def test_texts_with_next_to_nothing_give_no_topics(make_corpus, text):
     import explorer

@@ -4,8 +4,8 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,16 +27,35 @@ def remembered(folder: Path, key: str, build: Callable[[], Values], limit: int) 
     entry = folder / hashlib.sha256(key.encode(errors="backslashreplace")).hexdigest()[:32]
     with suppress(OSError, ValueError, EOFError):
         return _read(entry)
-    values = build()
-    # A full disk or a read-only corpus only costs the time of building again.
-    with suppress(OSError):
-        _write(entry, values)
-        # Measuring all entries is slow, so small ones ask for it only now and then.
-        if entry.name.startswith("0") or _size(entry) > SMALLEST_LIMIT // 1000:
-            _evict(folder, max(limit, SMALLEST_LIMIT))
-    with suppress(OSError, ValueError, EOFError):
-        return _read(entry)
+    with _turn(entry):
+        with suppress(OSError, ValueError, EOFError):
+            return _read(entry)
+        values = build()
+        # A full disk or a read-only corpus only costs the time of building again.
+        with suppress(OSError, ValueError, EOFError):
+            _write(entry, values)
+            values = _read(entry)
+            # Measuring all entries is slow, so small ones ask for it only now and then.
+            if entry.name.startswith("0") or _size(entry) > SMALLEST_LIMIT // 1000:
+                _evict(folder, max(limit, SMALLEST_LIMIT))
     return values
+
+
+@contextmanager
+def _turn(entry: Path) -> Iterator[None]:
+    """Wait for any thread or visitor that is building the same entry."""
+    from filelock import FileLock
+
+    lock = FileLock(entry.with_suffix(".lock"))
+    with suppress(OSError):
+        entry.parent.mkdir(exist_ok=True)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
 
 
 def _read(entry: Path) -> Values:
@@ -63,7 +82,7 @@ def _write(entry: Path, values: Values) -> None:
         for name, value in zip(names, values.values(), strict=True):
             with (draft / name).open("wb") as file:
                 if isinstance(value, pl.DataFrame):
-                    value.write_ipc(file, compat_level=pl.CompatLevel.oldest())
+                    value.write_ipc(file, compat_level=pl.CompatLevel.newest())
                 else:
                     np.save(file, value, allow_pickle=False)
         (draft / "contents").write_text("\n".join(names))
@@ -73,7 +92,7 @@ def _write(entry: Path, values: Values) -> None:
 
 def _evict(folder: Path, limit: int) -> None:
     used = 0
-    for entry in sorted(folder.iterdir(), key=lambda entry: -entry.stat().st_mtime):
+    for entry in sorted(folder.glob("[0-9a-f]" * 32), key=lambda entry: -entry.stat().st_mtime):
         if used > limit:
             shutil.rmtree(entry, ignore_errors=True)
         else:

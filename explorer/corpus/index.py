@@ -1,6 +1,7 @@
 """The whole stored corpus as arrays. What the corpus as a whole decides is computed on first use and kept beside it."""
 
 import hashlib
+import os
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from explorer.corpus.names import Names
 
 NO_DATE = np.iinfo(np.int32).min
-RULES = 10  # raise it with any change to what is derived, so that kept values are built again
+RULES = 11  # raise it with any change to what is derived, so that kept values are built again
 WORDS_FILE = "words.txt"
 
 
@@ -36,7 +37,8 @@ class Index:
         self.document_sentences = stored.arrays["document_sentences"]
         self.title_sentences = stored.arrays["title_sentences"]
         self.size = len(self.title_sentences)
-        self._revision = f"{stored.manifest.revision} {RULES}"
+        self.model = os.environ.get(f"EXPLORER_MODEL_{self.language.upper()}", "")  # if the user names one
+        self._revision = f"{stored.manifest.revision} {RULES} {self.model}"
         self.fingerprint = hashlib.sha256(f"{self._revision} {words.rules}".encode()).hexdigest()[:32]
 
     def cached(self, name: str, build: Callable[[], Values], *, by_words: bool = True) -> Values:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from explorer.corpus.index import NO_DATE
-from explorer.errors import InputError
+from explorer.errors import InputError, check_choice
 
 if TYPE_CHECKING:
     from explorer.corpus.corpus import Corpus
@@ -38,8 +38,7 @@ class Periods:
 
 def periods(corpus: "Corpus", unit: str) -> Periods:
     """Cut a selection into calendar periods."""
-    if unit not in PERIODS:
-        raise InputError(f"Unknown period {unit!r}. Choose one of: {', '.join(PERIODS)}.")
+    check_choice("period", unit, PERIODS)
     days = corpus.index.days
     dated = corpus.mask & (days != NO_DATE)
     if not dated.any():
@@ -53,8 +52,7 @@ def periods(corpus: "Corpus", unit: str) -> Periods:
     of_rows = np.full(len(days), -1, np.int32)
     of_rows[dated] = numbers - numbers.min()
     known = days[days != NO_DATE].astype(np.int64)
-    # Dates that all fall on the first of a year or month stand for that whole year or month.
-    grain = next(u for u in ("year", "month", "day") if (_first_days(_numbers(known, u), u) == known).all())
+    grain = _grain(known)
     covered_to = min(_first_days(_numbers(known, grain).max() + 1, grain), corpus.last_day + 1)
     partial = (starts[:-1] < max(known.min(), corpus.first_day)) | (starts[1:] > covered_to)
     if unit == "week":
@@ -70,9 +68,13 @@ def fitting_unit(corpus: "Corpus") -> str:
     days = days[days != NO_DATE].astype(np.int64)
     for unit in PERIODS[:-1]:
         if len(days) and np.ptp(_numbers(np.percentile(days, [1, 99]).astype(np.int64), unit)) <= 70:
-            yearly = (_first_days(_numbers(days, "year"), "year") == days).all()
-            return "year" if yearly else unit
+            return max(unit, _grain(days), key=PERIODS.index)
     return "year"
+
+
+def _grain(days: np.ndarray) -> str:
+    """Dates that all fall on the first of a year or month stand for that whole year or month."""
+    return next(u for u in ("year", "month", "day") if (_first_days(_numbers(days, u), u) == days).all())
 
 
 def day_range(value: Day) -> tuple[int, int]:

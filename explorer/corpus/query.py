@@ -24,6 +24,7 @@ DEEPEST_QUERY = 50  # brackets within brackets
 LONGEST_PHRASE = 60  # words
 
 _PARTS = re.compile(r'"[^"]*"|[()"]|-(?=["(\w])|[^\s()"]+')
+_DASH = re.compile(r'-(?![\w"(])')  # as in a pasted headline; it excludes nothing
 _QUOTES = str.maketrans("“”„«»", '"""""')
 
 
@@ -65,9 +66,11 @@ def parse(text: str) -> Query:
     """Read a query. Operators count in any letter case; quote one to search for it."""
     if len(text) > LONGEST_QUERY:
         raise InputError(f"The query has more than {LONGEST_QUERY:,} characters.")
-    parts = [part for part in _PARTS.findall(text.translate(_QUOTES)) if re.search(r'[\w()"]|^-$', part)][
-        ::-1
-    ]
+    parts = [
+        part
+        for part in _PARTS.findall(_DASH.sub(" ", text.translate(_QUOTES)))
+        if re.search(r'[\w()"]|^-$', part)
+    ][::-1]
 
     def next_is(*wanted: str) -> bool:
         return bool(parts) and parts[-1].upper() in wanted

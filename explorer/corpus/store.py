@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 MANIFEST = "manifest.json"
 LOCK = "import.lock"
+_DATA = "data-" + "[0-9a-f]" * 32
 SHARD_BYTES = 8_000_000
 COLUMNS = {
     "tokens": "<i4",
@@ -88,7 +89,7 @@ class Stored:
 
 
 def is_corpus(folder: Path) -> bool:
-    return (Path(folder) / MANIFEST).is_file() and any(Path(folder).glob("data-*"))
+    return (Path(folder) / MANIFEST).is_file() and any(Path(folder).glob(_DATA))
 
 
 def map_table(path: Path) -> pa.Table:
@@ -196,7 +197,8 @@ class Writer:
                 file.write(values.astype(COLUMNS[name], copy=False).data)
         for name, table in ("documents", documents), ("forms", new_forms.to_frame("form")):
             with _shard_path(data, name, manifest.shards).open("wb") as file:
-                table.write_ipc(file, compat_level=pl.CompatLevel.oldest())
+                # With string views, opening the file touches none of the text.
+                table.write_ipc(file, compat_level=pl.CompatLevel.newest())
         grown = {name: lengths[name] + len(values) for name, values in columns.items()}
         self.manifest = replace(manifest, shards=manifest.shards + 1, lengths=grown)
         report("Reading documents", grown["title_sentences"])
@@ -233,8 +235,8 @@ def writing(
 
 
 def _strangers(folder: Path) -> Iterator[Path]:
-    ours = (LOCK, MANIFEST + ".draft", "data-", "words.txt", ".")
-    return (path for path in folder.iterdir() if not path.name.startswith(ours))
+    ours = (LOCK, MANIFEST + ".draft", _DATA, "words.txt", ".*")
+    return (path for path in folder.iterdir() if not any(map(path.match, ours)))
 
 
 def _sweep(folder: Path) -> None:
@@ -245,6 +247,6 @@ def _sweep(folder: Path) -> None:
         current = None
     except (ValueError, KeyError):
         return  # a damaged manifest cannot say what is unused
-    for data in folder.glob("data-" + "[0-9a-f]" * 32):
+    for data in folder.glob(_DATA):
         if data.name != current:
             shutil.rmtree(data, ignore_errors=True)

@@ -59,7 +59,7 @@ def read_windows(language: str, component: Component, windows: Sequence[Sequence
             [f"{w.ent_iob_}-{w.ent_type_}" if w.ent_type else "O" for w in doc] for doc in model.pipe(docs)
         ]
 
-    docs = [Doc(model.vocab, words=list(words)) for words in windows]
+    docs = [Doc(model.vocab, words=[word or "-" for word in words]) for words in windows]
     labels: list[list[str]] = []
     # The matrices are too small for BLAS to share out, so whole batches are shared out instead.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(min(cores(), 2)) as pool:

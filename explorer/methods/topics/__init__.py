@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from explorer.corpus.corpus import Corpus
-from explorer.errors import InputError
+from explorer.errors import check_choice, check_whole
 from explorer.methods.topics.growth import Growth
 from explorer.methods.topics.neighbours import Neighbours, neighbours, with_external
 from explorer.methods.topics.network import Network
@@ -33,7 +33,6 @@ __all__ = [
 ]
 
 RULES = ("explorer", "paper", "slides")
-LIMITS = {"top": (1, 10_000), "terms": (0, 1_000), "external": (0, 100)}
 
 
 def topics(
@@ -63,13 +62,10 @@ def topics(
         "rules": rules,
         "merge": merge,
     }
-    for name, value in ("top", top), ("terms", terms), ("external", external):
-        if not (isinstance(value, int | np.integer) and LIMITS[name][0] <= value <= LIMITS[name][1]):
-            raise InputError(
-                f"`{name}` must be a whole number from {LIMITS[name][0]} to {LIMITS[name][1]:,}."
-            )
-    if rules not in RULES:
-        raise InputError(f"Unknown rules {rules!r}. Choose one of: {', '.join(RULES)}.")
+    check_whole("top", top, 1, 10_000)
+    check_whole("terms", terms, 0, 1_000)
+    check_whole("external", external, 0, 100)
+    check_choice("rules", rules, RULES)
     used = nodes_of(corpus.index, nodes if rules == "explorer" else "names")
     network = Network(corpus, span=rules == "slides") if used.kind == "names" else None
     if network and rules != "explorer":

@@ -9,7 +9,7 @@ import numpy as np
 from explorer.arrays import best
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence
-from explorer.errors import InputError
+from explorer.errors import InputError, check_whole
 from explorer.methods.result import Result
 from explorer.methods.topics.network import Network
 from explorer.methods.topics.nodes import TERM, Node, Nodes, nodes_of
@@ -67,6 +67,7 @@ def neighbours(corpus: Corpus, *names: str | Node, top: int = 10) -> Neighbours:
     """
     if len(names) not in (1, 2):
         raise InputError("Give one name, or a pair. Put a name of several words in quotation marks.")
+    check_whole("top", top, 1, 10_000)
     nodes = nodes_of(corpus.index, "names")
     centre = [
         *dict.fromkeys(n if isinstance(n, Node) else nodes.node(corpus.index.names.find(n)) for n in names)

@@ -12,7 +12,7 @@ from explorer.arrays import in_parts, offsets, owners
 from explorer.corpus.derived import Values
 from explorer.corpus.evidence import Evidence
 from explorer.corpus.index import Index
-from explorer.errors import InputError
+from explorer.errors import check_choice
 from explorer.methods.topics.network import WINDOW, meet
 from explorer.methods.topics.profiles import strongest
 
@@ -117,8 +117,7 @@ class Nodes:
 
 def nodes_of(index: Index, kind: str) -> Nodes:
     """The nodes of a kind. "auto" is decided by the whole corpus, so that all its selections agree."""
-    if kind not in NODE_CHOICES:
-        raise InputError(f"Unknown kind of nodes {kind!r}. Choose one of: {', '.join(NODE_CHOICES)}.")
+    check_choice("nodes", kind, NODE_CHOICES)
     if kind != "words":
         found, parts = index.names, index.term_parts
         mentions = found.document_mentions, found.entities, found.sentences
