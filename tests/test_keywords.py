@@ -115,6 +115,34 @@ def test_a_text_learns_from_the_corpus_what_is_common(make_corpus):
     assert of(text, corpus=garden.with_words(WordList().hiding("engineer"))) == ["gardener"]
 
 
+def test_a_hidden_phrase_goes_with_its_words(corpus):
+    listed = corpus.with_words(WordList.parse("hide: coral reef\nhide: Bank of England"))
+    found = keywords(listed, top=30)
+    shown = folded(phrase for record in found.records() for phrase in record["keywords"])
+    assert {"ocean warming", "great barrier reef", "interest rates"} <= set(shown)
+    assert not {"reefs", "bank", "england"} & set(
+        " ".join(shown + folded(p.text for p in found.phrases)).split()
+    )
+    assert of("Coral reefs", corpus=listed) == []
+    assert "Bank" in of("The Bank is in England.", corpus=listed)
+
+
+@pytest.mark.parametrize(
+    ("rules", "label"),
+    [
+        ("same: ocean warming = heat", "heat"),
+        ("same: heat = ocean warming", "ocean warming"),
+        ("same: heat = ocean warming\nsame: ocean warming = climate change", "climate change"),
+        ("same: heat = fever\nsame: ocean warming = heat", "fever"),
+    ],
+)
+def test_synonyms_are_counted_and_shown_as_one(corpus, rules, label):
+    found = keywords(REEFS, top=30, corpus=corpus.with_words(WordList.parse(rules))).anatomy().keywords
+    uses = dict(zip(folded(found["text"]), found["uses"], strict=True))
+    assert uses.pop(label) == 3
+    assert not {"ocean", "warming", "heat"} & set(" ".join(uses).split())
+
+
 def test_a_text_is_not_stored(corpus, tmp_path, monkeypatch):
     of(REEFS, corpus=corpus)
     before = set(corpus.index.folder.rglob("*"))

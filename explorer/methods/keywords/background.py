@@ -43,7 +43,7 @@ class Background:
 
 def background(index: Index) -> Background:
     """The counts of a whole corpus, which are kept with it."""
-    values = index.cached("keyword background 2", lambda: _count(index))
+    values = index.cached("keyword background 3", lambda: _count(index))
     return Background(int(values["size"][0]), values["words"], values["phrases"])
 
 

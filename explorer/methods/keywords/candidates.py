@@ -10,7 +10,9 @@ import polars as pl
 from explorer.arrays import offsets, owners, ranges
 from explorer.corpus.index import Index
 from explorer.methods.keywords.forms import form_table
+from explorer.methods.keywords.listed import Listed
 from explorer.progress import report
+from explorer.text.hashing import hash_texts
 from explorer.text.languages import WITH_TAGGER, Language, language
 
 BATCH_TOKENS = 300_000
@@ -20,7 +22,7 @@ LEAST_SHARE = 0.2  # of a spelling's uses, for it to be taken as a noun or as a 
 
 @dataclass(frozen=True)
 class Batch:
-    """The tokens of some documents, without page furniture."""
+    """The tokens of some documents, without page furniture and hidden phrases."""
 
     rows: np.ndarray
     positions: np.ndarray  # in the corpus's tokens
@@ -30,6 +32,7 @@ class Batch:
     in_title: np.ndarray
     words: pl.DataFrame  # a row of `form_table` for each token
     has_classes: bool  # whether the language has a tagger
+    synonyms: pl.DataFrame  # start, length and label of what the word list shows under one name
 
 
 def document_lengths(index: Index, rows: np.ndarray) -> np.ndarray:
@@ -50,15 +53,15 @@ def sample_rows(index: Index, rows: np.ndarray, tokens: int) -> np.ndarray:
 
 def batches(index: Index, rows: np.ndarray, stage: str) -> Iterator[Batch]:
     """These documents in order, few enough at a time to bound memory. There is always one batch."""
-    forms, done = form_table(index), 0
+    forms, listed, done = form_table(index), Listed(index.words, language(index.language)), 0
     starts = offsets(document_lengths(index, rows))[:-1]
     for part in np.split(rows, np.flatnonzero(np.diff(starts // BATCH_TOKENS)) + 1):
         report(stage, done, len(rows))
         done += len(part)
-        yield _read(index, forms, part)
+        yield _read(index, forms, listed, part)
 
 
-def _read(index: Index, forms: pl.DataFrame, rows: np.ndarray) -> Batch:
+def _read(index: Index, forms: pl.DataFrame, listed: Listed, rows: np.ndarray) -> Batch:
     first, last = index.document_sentences[rows], index.document_sentences[rows + 1]
     sentences, documents = ranges(first, last), owners(offsets(last - first))
     is_text = ~index.furniture[sentences]
@@ -68,11 +71,18 @@ def _read(index: Index, forms: pl.DataFrame, rows: np.ndarray) -> Batch:
     positions, documents = ranges(starts, ends), np.repeat(documents, ends - starts)
     follows = np.ones(len(positions), bool)
     follows[offsets(ends - starts)[:-1]] = False
+    stems = forms["stem"].to_numpy()[index.tokens[positions]]
+    if (hidden := listed.hidden(stems, follows)).any():
+        follows &= ~np.roll(hidden, 1)
+        positions, documents, in_title, follows, stems = (
+            values[~hidden] for values in (positions, documents, in_title, follows, stems)
+        )
     places = np.arange(len(positions)) - offsets(np.bincount(documents))[documents]
     words = _in_context(
         forms[index.tokens[positions]], documents, follows, in_title, language(index.language)
     )
-    return Batch(rows, positions, documents, places, follows, in_title, words, index.language in WITH_TAGGER)
+    has_classes, synonyms = index.language in WITH_TAGGER, listed.synonyms(stems, follows)
+    return Batch(rows, positions, documents, places, follows, in_title, words, has_classes, synonyms)
 
 
 def _in_context(
@@ -159,4 +169,23 @@ def find_phrases(batch: Batch) -> pl.DataFrame:
         ends, added = ends[longer], starts[longer] - 1
         key = (key[longer] ^ key[longer] >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) + keys[added]
         fit, loose = fit[longer] * modifier[added], loose[longer] + word["looseness"][added]
-    return pl.concat(found)
+    return _joined(pl.concat(found), batch)
+
+
+def _joined(found: pl.DataFrame, batch: Batch) -> pl.DataFrame:
+    """The candidates with one key for synonyms, and without the pieces of those."""
+    if batch.synonyms.is_empty():
+        return found
+    starts, lengths = batch.synonyms["start"].to_numpy(), batch.synonyms["length"].to_numpy()
+    longest = np.zeros(len(batch.positions), np.int64)  # of the synonyms that hold each token
+    reach = longest.copy()  # and where they end
+    np.maximum.at(longest, ranges(starts, starts + lengths), np.repeat(lengths, lengths))
+    np.maximum.at(reach, ranges(starts, starts + lengths), np.repeat(starts + lengths, lengths))
+    start, length = found["start"].to_numpy(), found["length"].to_numpy()
+    keys = batch.synonyms.select("start", "length", joint=pl.Series(hash_texts(batch.synonyms["label"])))
+    return (
+        found.filter((length >= longest[start]) | (start + length > reach[start]))
+        .join(keys, on=["start", "length"], how="left", maintain_order="left")
+        .with_columns(key=pl.coalesce("joint", "key"))
+        .drop("joint")
+    )

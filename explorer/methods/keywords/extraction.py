@@ -124,7 +124,10 @@ def spell_nodes(index: Index, analysis: Analysis) -> pl.Series:
 
 
 def spellings(index: Index, batch: Batch, occurrences: pl.DataFrame) -> pl.DataFrame:
-    """How each phrase is mostly written in its document. Titles and openings count less."""
+    """How each phrase is mostly written in its document. Titles and openings count less.
+
+    A synonym is written as the word list says.
+    """
     starts, lengths = occurrences["start"].to_numpy(), occurrences["length"].to_numpy()
     forms = index.forms.gather(index.tokens[batch.positions[ranges(starts, starts + lengths)]])
     words = pl.DataFrame({"phrase": owners(offsets(lengths)), "text": forms})
@@ -132,6 +135,8 @@ def spellings(index: Index, batch: Batch, occurrences: pl.DataFrame) -> pl.DataF
     votes = np.where(batch.follows[starts] & ~batch.in_title[starts], 3, 1)
     return (
         occurrences.with_columns(text=texts, votes=votes)
+        .join(batch.synonyms, on=["start", "length"], how="left")
+        .with_columns(text=pl.coalesce("label", "text"))
         .group_by("document", "key", "text")
         .agg(pl.col("votes").sum(), pl.col("start").min())
         .sort("votes", "start", descending=[True, False])

@@ -4,8 +4,10 @@ import numpy as np
 import polars as pl
 
 from explorer.corpus.index import Index
+from explorer.corpus.lexicon import under_word_list
 from explorer.corpus.wordclasses import WordClass, class_shares
 from explorer.text.hashing import hash_texts
+from explorer.text.languages import language
 
 # Each cue is a closed class of words. A language without an entry goes without.
 CUES = {
@@ -40,22 +42,26 @@ CUES = {
 
 
 def form_table(index: Index) -> pl.DataFrame:
-    """A row for each form. `key` is the hash of its term's stem, and so is equal in every corpus."""
-    return index.cached("keyword forms 4", lambda: {"table": _describe(index)})["table"]
+    """A row for each form. `key` is the hash of its term's stem, and so is equal in every corpus.
+
+    `stem` is the same, but tells apart the forms that have no term.
+    """
+    return index.cached("keyword forms 5", lambda: {"table": _describe(index)})["table"]
 
 
 def _describe(index: Index) -> pl.DataFrame:
-    terms, forms, language = index.form_terms, index.forms, index.language
+    terms, forms, code = index.form_terms, index.forms, index.language
     shares = class_shares(index) * (terms >= 0)[:, None]
     noun = shares[:, WordClass.NOUN] + shares[:, WordClass.PROPER]
-    is_participle = forms.str.contains("(?i)(ed|ing)$").to_numpy() & (language == "en")
+    is_participle = forms.str.contains("(?i)(ed|ing)$").to_numpy() & (code == "en")
     no_term = pl.Series([""])  # what -1 gathers
     keys = index.spellings["key"]
-    cues = {cue: keys.is_in(words.get(language, "").split()).to_numpy() for cue, words in CUES.items()}
+    cues = {cue: keys.is_in(words.get(code, "").split()).to_numpy() for cue, words in CUES.items()}
     return pl.DataFrame(
         {
             "term": terms,
             "key": hash_texts(pl.concat([index.stems, no_term]))[terms],
+            "stem": hash_texts(under_word_list(index.spellings, index.words, language(code))["stem"]),
             "letters": pl.concat([index.terms, no_term]).str.len_chars().gather(terms),
             "noun": noun,
             "nominal": noun + shares[:, WordClass.ADJECTIVE],
@@ -64,7 +70,7 @@ def _describe(index: Index) -> pl.DataFrame:
             "name": shares[:, WordClass.PROPER] * forms.str.contains(r"\p{Lu}").to_numpy(),
             "capital": forms.str.contains(r"^\p{Lu}\p{Ll}") & pl.Series(terms >= 0),
             # Romance languages make their terms with a linker, where the others set noun beside noun.
-            "looseness": cues["linker"] * np.float32(1 if language in ("en", "nl") else 0.3),
+            "looseness": cues["linker"] * np.float32(1 if code in ("en", "nl") else 0.3),
             **cues,
         }
     )

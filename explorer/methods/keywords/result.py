@@ -101,7 +101,7 @@ class Keywords(Result):
 
         # Those of the whole corpus are kept, since every visitor starts from them.
         is_whole = len(self.corpus) == index.size
-        return (index.cached(f"keyword votes 1 {self.options} {WEIGHTS}", build) if is_whole else build())[
+        return (index.cached(f"keyword votes 2 {self.options} {WEIGHTS}", build) if is_whole else build())[
             "votes"
         ]
 
