@@ -55,7 +55,7 @@ def _classes(index: Index) -> Values:
 
 
 def _find_classes(index: Index) -> Values:
-    forms = index.spellings.with_columns(**{name: pl.Series(v) for name, v in index.form_counts.items()})
+    forms = index.counted_spellings
     is_word = forms["kind"].to_numpy() == Kind.WORD
     usual = _usual_forms(forms)
     shares = np.zeros((len(forms), len(WordClass)), np.float32)

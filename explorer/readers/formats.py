@@ -34,7 +34,6 @@ BY_EXTENSION = {
     }.items()
     for extension in extensions.split()
 }
-EXTENSIONS = (*BY_EXTENSION, ".zip", ".gz")
 PROSE = ("text", "Markdown", "HTML", "PDF", "Word")
 STREAMED = ("CSV", "JSON", "Parquet")
 BINARY = ("Excel", "Parquet", "PDF", "Word")
