@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from markupsafe import Markup
 
 from explorer import progress
 from explorer.corpus.evidence import Evidence, Passage, marked_title, passages
+from explorer.corpus.index import Index
 from explorer.corpus.query import holding
 from explorer.views.job import Job
 from explorer.views.part import Actions, Html, counted
@@ -43,6 +45,13 @@ def marked(passage: Passage) -> Markup:
             )
             done = end
     return Markup().join([*pieces, passage.text[done:]])
+
+
+@lru_cache(maxsize=1)
+def _date_pattern(index: Index) -> str:
+    """Dates that all fall on 1 January are years."""
+    is_years = (index.table["date"].dt.ordinal_day() == 1).all()
+    return "{0.year}" if is_years else "{0.day} {0:%b %Y}"
 
 
 class Documents(Html):
@@ -162,9 +171,9 @@ class Documents(Html):
         title = document["title"] and marked(marked_title(index, row, self.evidence))
         authors = document["authors"]
         facts = [
-            ", ".join(authors[:3]) + " and others" * (len(authors) > 3),
+            "; ".join(authors[:3]) + " and others" * (len(authors) > 3),
             document["source"],
-            document["date"] and f"{document['date'].day} {document['date']:%b %Y}",
+            document["date"] and _date_pattern(index).format(document["date"]),
         ]
         return Markup('{}<div class="ex-facts">{}</div>{}{}').format(
             Markup("<h4 dir=auto>{}</h4>").format(title) if title else "",

@@ -77,7 +77,8 @@ class EvolutionPage(Page):
         among = self.session.whole.where(since=filters.since, until=filters.until, sources=filters.sources)
         if len(among) == len(corpus):
             return Answer(result)
-        search = Topic(SELECTION, {}, {}, [], 0, corpus.rows, "The selection")
+        name = " › ".join(step for step in corpus.trail if step not in among.trail)
+        search = Topic(SELECTION, {}, {}, [], 0, corpus.rows, name or "The selection")
         return Answer(result, evolution(Topics(among, found.nodes, [search]), period=period, by=by))
 
     def adopt(self, result: Evolution | Comparison) -> None:
@@ -113,7 +114,14 @@ class EvolutionPage(Page):
             self._series = {SELECTION: Series(search, search.topics.topics[0]), **self._series}
             among = f"among {counted(len(search.corpus))}"
             items.insert(
-                0, Item(SELECTION, "The selection", f"{len(counts.corpus):,}", among, colour=palette.MUTED)
+                0,
+                Item(
+                    SELECTION,
+                    search.topics.topics[0].label,
+                    f"{len(counts.corpus):,}",
+                    among,
+                    colour=palette.MUTED,
+                ),
             )
         number = self.chosen.value if self.chosen.value in self._series else next(iter(self._series), None)
         self.list.show(items, chosen=number)

@@ -111,6 +111,11 @@ class Counts:
         return np.where(self.totals > 0, self.counts / np.maximum(self.totals, 1), np.array(None)).tolist()
 
     @property
+    def pairs(self) -> np.ndarray:
+        """Each cell's count and total, which an exported table lists beside what is drawn."""
+        return np.stack([self.counts, self.totals], axis=-1)
+
+    @property
     def thin(self) -> np.ndarray:
         """The shares that rest on too few documents."""
         return (self.totals > 0) & (self.totals < THIN) & self.as_share
@@ -188,6 +193,7 @@ class Counts:
             "text": text,
             "texttemplate": "%{text}" if any(map(any, text)) else None,
             "textfont": {"size": 11},
+            "customdata": self.pairs.tolist(),
             "hovertext": self.tips,
             "hoverinfo": "text",
         }
@@ -215,6 +221,7 @@ class Counts:
             "name": name,
             "x": self.axis.labels,
             "y": values[row],
+            "customdata": self.pairs[row].tolist(),
             "hovertext": tips[row],
             "hoverinfo": "text",
         }

@@ -37,12 +37,12 @@ function render({ model, el }) {
   // A date that is being typed changes with every digit, so it waits for Enter or for the focus to leave.
   let typedAt = 0;
   el.addEventListener("change", ({ target }) => (target.type !== "date" || Date.now() - typedAt > 100) && submit(target));
-  el.addEventListener("focusout", ({ target }) => target.type === "date" && submit(target));
+  el.addEventListener("focusout", ({ target }) => target.matches("input") && submit(target));
   el.addEventListener("input", ({ target }) => target.type === "search" && !target.value && submit(target));
   el.addEventListener("keydown", (event) => {
     const target = keyed(event);
     if (event.key !== "Enter") typedAt = Date.now();
-    else if (target?.type === "date") submit(target);
+    else if (target?.matches("input")) submit(target);
     if (event.key === "Escape") el.querySelector("details.ex-menu")?.removeAttribute("open");
     if (!target || isField(target)) return;
     const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
