@@ -102,7 +102,7 @@ class TrendsPage(Page):
         self.slider.max, self.slider.value = len(shown.dates) - 1, self._position
         self.slider.observe(self._slid, "value")
         arrow = Markup('<button class="ex-button" data-key="step:{}" aria-label="{}">{}</button>')
-        today = Markup("<b>{}</b>").format(figures.short_date(shown, shown.date))
+        today = Markup("<b>{}</b>").format(shown.short(shown.date))
         self._today.write(arrow.format(-1, "Earlier", "‹") + today + arrow.format(1, "Later", "›"))
         for name, parts in self._parts.items():
             for part in parts:
@@ -187,7 +187,9 @@ class TrendsPage(Page):
         return Item(
             story,
             story.phrase,
-            value=figures.percent(story.score) if is_chance else f"belief {story.score:.1f}",
+            value=figures.percent(min(max(story.score, 0.001), 0.999))
+            if is_chance
+            else f"belief {story.score:.1f}",
             detail=mark + figures.outcome(self.result, story),
             colour=figures.OUTCOME_COLOURS[story.outcome],
             tip=figures.reasons(self.result, story),
@@ -262,6 +264,6 @@ class TrendsPage(Page):
             for band in result.calibration_records()
         )
         self.breakouts.show(
-            Item(story, story.phrase, figures.short_date(result, story.date), ", ".join(story.variants))
+            Item(story, story.phrase, result.short(story.date), ", ".join(story.variants))
             for story in result.at(None).breakouts(last=150)[::-1]
         )

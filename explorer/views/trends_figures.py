@@ -32,17 +32,12 @@ _LEADERS_DRAWN = 5
 
 
 def percent(chance: float) -> str:
-    return "<1%" if chance < 0.005 else ">99%" if chance > 0.995 else f"{chance:.0%}"
-
-
-def short_date(result: Trends, date: str) -> str:
-    """A month or a year without the day that it starts on."""
-    return date[: {"year": 4, "month": 7}.get(result.settings.cycle)].replace("T", " ")
+    return "<1%" if 0 < chance < 0.005 else ">99%" if 0.995 < chance < 1 else f"{chance:.0%}"
 
 
 def outcome(result: Trends, story: Story) -> str:
     if story.broke_out:
-        return f"broke out {short_date(result, story.broke_out)}"
+        return f"broke out {result.short(story.broke_out)}"
     return {"missed": "did not break out", "open": "still open"}.get(story.outcome, "hot")
 
 
@@ -62,7 +57,7 @@ def reasons(result: Trends, story: Story) -> str:
 
 def curve_figure(result: Trends, story: Story, curve: Curve) -> Figure:
     """Trace 0 is the support: solid up to the replayed date, pale after it."""
-    dates, now = [short_date(result, date) for date in curve.dates], curve.now
+    dates, now = [result.short(date) for date in curve.dates], curve.now
     colours = [
         palette.blend(colour, "#ffffff", 0.55 * (at > now))
         for at, (support, needed) in enumerate(zip(curve.support, curve.needed, strict=True))

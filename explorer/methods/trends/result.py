@@ -50,8 +50,9 @@ class Trends(Result):
 
     @property
     def last_lively_date(self) -> str:
-        """The last date on which some phrase had a chance of one in ten; the very last if none ever had."""
-        for cycle in reversed(self.watch.stream.busy_cycles.tolist()):
+        """The last date, or an hour or day shortly before it, on which a phrase had a chance of 10%."""
+        recent = 4 * self.settings.horizon if self.settings.cycle in ("hour", "day") else 1
+        for cycle in reversed(self.watch.stream.busy_cycles[-recent:].tolist()):
             rows = self.watch.listed[cycle]
             if (rows["score"][rows["kind"] == LISTS.index("explorer")] >= 0.1).any():
                 return self.watch.stream.label(cycle)
@@ -134,7 +135,7 @@ class Trends(Result):
     @property
     def verdict(self) -> str:
         """The track record in plain words."""
-        dates = " to ".join(map(self.watch.stream.label, self._tested))
+        dates = " to ".join(self.short(self.watch.stream.label(cycle)) for cycle in self._tested)
         return verdict(self.backtest_records(), dates, self.span(self.settings.horizon))
 
     @property
@@ -155,6 +156,7 @@ class Trends(Result):
         stream, settings, now = self.watch.stream, self.settings, self.cycles[-1]
         voice, cycle, left_out = stream.voice, settings.cycle, len(self.corpus) - len(stream.rows)
         [(_, floor, _, repeats)] = self.watch.history.bars[now].tolist()
+        each = len(stream.rows) / len(stream.busy_cycles)
         counted = self.unit + f" (at most {repeats} from one {voice})" * (repeats > 1)
         rule = f"{floor} or more {counted} in {self.span(settings.window)}, and {settings.rise:g} times"
         parts = [
@@ -163,6 +165,7 @@ class Trends(Result):
             f"The first {OPENING} words and marks of each are read." * stream.is_cut,
             f"Hot: {rule} the usual." if settings.hot == "breakout" else "Hot: among the 50 most used.",
             "Too few phrases are shared at this date to predict anything." * (not self.predicted),
+            f"About {each:.0f} documents per {cycle} are too few for a sound forecast." * (each < 10),
             "With so little past, the forecast is a guess." * (now - int(stream.cycles[0]) < settings.past),
         ]
         return " ".join(filter(None, parts))
@@ -171,6 +174,10 @@ class Trends(Result):
     def _tested(self) -> tuple[int, int]:
         busy = self.watch.stream.busy_cycles
         return int(busy[len(busy) // 2]), int(busy[-1]) - self.settings.horizon
+
+    def short(self, date: str) -> str:
+        """A month or a year without the day that it starts on."""
+        return date[: {"year": 4, "month": 7}.get(self.settings.cycle)].replace("T", " ")
 
     def span(self, cycles: int) -> str:
         return f"{cycles} {self.settings.cycle}{'s' * (cycles != 1)}"

@@ -129,7 +129,7 @@ class Words:
             np.maximum(places - 2, bounds[sentences - 1]),
             np.minimum(places + 2, bounds[sentences]),
         )
-        text = self.index.forms.gather(forms[ranges(starts, ends)]).replace("", "-").to_list()
+        text = self.index.forms.gather(forms[ranges(starts, ends)]).to_list()
         windows = [text[first:end] for first, end in pairwise(offsets(ends - starts))]
         tags = read_windows(self.language.code, "tagger", windows)
         readings = [
