@@ -103,9 +103,12 @@ def _lists(column: pl.Series, split: pl.Expr) -> pl.Series:
         return column.to_frame("cell").select(without_blanks(items.cast(TEXT_LIST))).to_series()
     # A list that Python or JSON wrote into one cell.
     written = cell.str.extract_all(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s,\[\]'"][^,\[\]]*""")
+    item = pl.element()
+    unquoted = item.str.replace(r"""^['"](.*)['"]$""", "$1").str.replace_all(r"""\\(['"\\])""", "$1")
+    decoded = pl.when(item.str.starts_with('"')).then(item.str.json_path_match("$"))
     lists = (
         pl.when(cell.str.contains(r"""(?s)^\[(\s*['"].*['"]\s*|[\d\s,.]*)\]$"""))
-        .then(written.list.eval(pl.element().str.replace(r"""^['"](.*)['"]$""", "$1")))
+        .then(written.list.eval(pl.coalesce(decoded, unquoted)))
         .otherwise(split)
     )
     cells = tidy(column).to_frame("cell")

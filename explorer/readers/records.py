@@ -72,7 +72,8 @@ def _lines(file: InputFile) -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(stream, 1):
             if (line := line.strip()) and not line.startswith(_NO_RECORD):
                 value = _parsed(line.removesuffix(","), file.name, number)
-                if isinstance(value, dict) and "meta" in value:  # a page of an API's answer
+                # A page of an API's answer has no words of its own.
+                if isinstance(value, dict) and "meta" in value and not _has_words(value):
                     yield from ((number, record) for record in _records(value))
                 else:
                     yield number, value

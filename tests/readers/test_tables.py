@@ -263,6 +263,8 @@ def test_lists_of_authors():
         "Ann Lee, Jr.": ["Ann Lee Jr."],
         "Office for Health and Safety": ["Office for Health and Safety"],
         "['Ann Lee', \"Bo O'Ek\"]": ["Ann Lee", "Bo O'Ek"],
+        r'["Jos\u00e9 Ruiz", "Al \"B\" Cy"]': ["José Ruiz", 'Al "B" Cy'],
+        r"""['Bo "B" O\'Ek']""": ['Bo "B" O\'Ek'],
         "[deleted]": ["[deleted]"],
         "[]": [],
     }
@@ -287,3 +289,10 @@ def test_preview(write):
     answered = preview([path], day_first=True)
     assert (answered.question, answered.documents["date"][0]) == (None, datetime(2021, 4, 3))
     assert "no column was recognised" in preview([path], columns={"title": ""}).problem
+
+
+def test_a_record_with_meta_is_no_page_of_records(read, write):
+    story = {"headline": "Fares", "meta": {"views": 3}, "comments": [{"text": "No!"}, {"text": "Yes"}]}
+    page = {"meta": {"count": 2}, "data": [{"headline": "Trams"}, {"headline": "Ferries"}]}
+    lines = "\n".join(map(json.dumps, [story, page]))
+    assert read(write("a.jsonl", lines))["title"].to_list() == ["Fares", "Trams", "Ferries"]
