@@ -216,7 +216,7 @@ def test_empty_and_thin_results_say_why(papers, example, rules):
         ("xml", {"gamma": 8}, "from 0 to 7"),
         ("xml", {"gamma": 1.5}, "whole number"),
         ("xml", {"ratio": float("nan")}, "from 0 to 1"),
-        ("xml", {"links": "cousins"}, "links must be one of"),
+        ("xml", {"links": "cousins"}, "Unknown links"),
         ("xml", {"links": "authors"}, "no authors"),
         ("xml query index stream schema survey", {"rules": "paper"}, "5 keywords at most"),
     ],

@@ -216,9 +216,9 @@ def test_a_language_without_word_classes_still_has_phrases():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"window": 1}, "window must be a whole number from 2"),
-        ({"top": 0}, "top must be"),
-        ({"top": 2.5}, "top must be"),
+        ({"window": 1}, "`window` must be a whole number from 2"),
+        ({"top": 0}, "`top` must be"),
+        ({"top": 2.5}, "`top` must be"),
         ({"rule": "best"}, "Unknown rule 'best'"),
         ({"decomposition": "onion"}, "Unknown decomposition"),
         ({"language": "xx"}, "Unknown language"),

@@ -12,7 +12,7 @@ from explorer.corpus.corpus import Corpus
 from explorer.corpus.derived import Values
 from explorer.corpus.phrases import phrases
 from explorer.corpus.query import Query, parse
-from explorer.errors import InputError
+from explorer.errors import InputError, check_choice, check_whole
 from explorer.methods.communities import words
 from explorer.methods.communities.correlation import MEASURES
 from explorer.methods.communities.links import LINKS, link_graph, stated_graph
@@ -47,19 +47,12 @@ def communities(
     match's strongest ties only, fold networks that cover the same ground, keep just the connectors that a
     community needs, size words by what sets it apart, and rank loose communities and near-copies lower.
     """
-    if not (isinstance(gamma, numbers.Real) and gamma in range(MOST_HOPS + 1)):
-        raise InputError(
-            f"The hop number (gamma) must be a whole number from 0 to {MOST_HOPS}, not {gamma!r}."
-        )
+    check_whole("gamma", gamma, 0, MOST_HOPS)
     if not (isinstance(ratio, numbers.Real) and 0 <= float(ratio) <= 1):
         raise InputError(f"The correlation ratio must be from 0 to 1, not {ratio!r}.")
-    for name, value, known in (
-        ("links", links, ("auto", *LINKS)),
-        ("rules", rules, RULES),
-        ("measure", measure, MEASURES),
-    ):
-        if value not in known:
-            raise InputError(f"{name} must be one of {', '.join(known)}, not {value!r}.")
+    check_choice("links", links, ("auto", *LINKS))
+    check_choice("rules", rules, RULES)
+    check_choice("measure", measure, MEASURES)
     if not query.strip():
         raise InputError("Type a word or a “quoted phrase” to see the communities around it.")
     parsed = parse(query)

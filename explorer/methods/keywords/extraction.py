@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 import polars as pl
 
 from explorer.arrays import offsets, owners, ranges
 from explorer.corpus.index import Index
-from explorer.errors import InputError
+from explorer.errors import check_choice, check_whole
 from explorer.methods.keywords.background import Background
 from explorer.methods.keywords.candidates import LEAST_SHARE, Batch, batches, find_phrases
 from explorer.methods.keywords.graph import word_graph
@@ -30,15 +29,10 @@ class Options:
     phrases: bool = True
 
     def __post_init__(self) -> None:
-        for name, least, most in ("top", 1, MOST_KEYWORDS), ("window", 2, WIDEST_WINDOW):
-            value = getattr(self, name)
-            if not isinstance(value, Integral) or not least <= int(value) <= most:
-                raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
-        for name, known in ("decomposition", DECOMPOSITIONS), ("rule", RULES):
-            if getattr(self, name) not in known:
-                raise InputError(
-                    f"Unknown {name} {getattr(self, name)!r}. Choose one of: {', '.join(known)}."
-                )
+        check_whole("top", self.top, 1, MOST_KEYWORDS)
+        check_whole("window", self.window, 2, WIDEST_WINDOW)
+        check_choice("decomposition", self.decomposition, DECOMPOSITIONS)
+        check_choice("rule", self.rule, RULES)
 
 
 def analyse(batch: Batch, options: Options) -> Analysis:
