@@ -1,10 +1,11 @@
 """The `explorer` command. Results go to standard output; progress and messages to standard error."""
 
 import functools
+import gc
 import os
 import sys
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -54,10 +55,22 @@ def main(context: click.Context) -> None:
         context.invoke(serve)
 
 
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """A short run leaves little garbage, and looking for it among the libraries' objects takes half a second."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def analysis(command: Callable[..., Any]) -> click.Command:
     """A command that takes a selection. `command` gives a result, and which of its tables to print."""
 
     @functools.wraps(command)
+    @uncollected()
     def run(**options: Any) -> None:
         output, corpus = Output(options), selection(options)
         output.give(*command(corpus, **{name: value for name, value in options.items() if value is not None}))
@@ -89,12 +102,28 @@ def import_(
 ) -> None:
     """Store documents as a corpus, or add documents or links to one."""
     from explorer.cluster import cluster_executor
+    from explorer.corpus.store import is_corpus
 
     if not files and not options["edges"]:
         raise InputError("Give a FILE to import, or --edges with links to add to the corpus.")
     options["source_column"] = options["source_column"] or source
+    is_new = not is_corpus(into.expanduser())
     with nullcontext() if cluster is None else cluster_executor(cluster) as executor:
         click.echo(explorer.import_documents(files, into=into, executor=executor, **reading(options)))
+    if is_new:
+        build_indexes(explorer.load(into))
+
+
+def build_indexes(corpus: Any) -> None:
+    """So that the first visitor need not wait. The import stands whether or not this works."""
+    try:
+        explorer.topics(corpus)
+        if corpus.index.table["links"].list.len().sum():
+            from explorer.methods.communities import prepare
+
+            prepare(corpus)
+    except InputError as error:
+        click.echo(f"The documents are stored, but their indexes are left for later. {error}", err=True)
 
 
 @analysis
@@ -113,6 +142,7 @@ def documents(corpus: Any) -> tuple:
     type=click.Choice(["explorer", "paper", "slides"]),
     help="`paper` follows the source literally.",
 )
+@click.option("--merge/--no-merge", default=True, help="Whether seeds fuse into stories.")
 def topics(corpus: Any, **options: Any) -> tuple:
     """Topics from the network of people, organisations and places."""
     return explorer.topics(corpus, **options), "results"
@@ -161,6 +191,10 @@ def communities(corpus: Any, query: str, linked_by: str = "auto", **options: Any
 
 @analysis
 @top_option("Phrases per document.")
+@click.option("--window", type=int, default=8, help="Words are linked when fewer than so many apart.")
+@click.option("--decomposition", type=click.Choice(["weighted", "core", "truss"]))
+@click.option("--rule", type=click.Choice(["dens", "inf", "main", "crp", "cre", "trp", "tre"]))
+@click.option("--phrases/--single-words", default=True)
 def keywords(corpus: Any, **options: Any) -> tuple:
     """Each document's key phrases."""
     return explorer.keywords(corpus, **options), "results"
@@ -168,6 +202,10 @@ def keywords(corpus: Any, **options: Any) -> tuple:
 
 @analysis
 @click.argument("names", nargs=-1, required=True)
+@top_option("Phrases per category.")
+@click.option("--kappa", type=(float, float), metavar="LOW HIGH", help="Only phrases so general or specific.")
+@click.option("--reading", type=click.Choice(["auto", "sections", "subjects"]), help="What the names are.")
+@click.option("--seed", type=int, default=0)
 @click.option("--assign", is_flag=True, help="List each document's category.")
 def categories(corpus: Any, names: tuple[str, ...], assign: bool, **options: Any) -> tuple:
     """Phrases and documents for each category name."""
@@ -185,6 +223,10 @@ def categories(corpus: Any, names: tuple[str, ...], assign: bool, **options: Any
 @click.option("--by", type=click.Choice(["authors", "source"]), help="Who can be trusted.")
 @click.option("--hot", type=click.Choice(["breakout", "frequent"]), help="What counts as a trend.")
 @click.option("--domains", type=click.Choice(["kmeans", "hierarchical", "fuzzy"]))
+@click.option("--window", type=int, help="Cycles over which support is counted.")
+@click.option("--horizon", type=int, help="Cycles that the forecast looks ahead.")
+@click.option("--rise", type=float, help="How many times its usual support makes a phrase hot.")
+@click.option("--min-authors", type=int, help="The least support that is hot.")
 def trends(corpus: Any, backtest: bool, **options: Any) -> tuple:
     """Phrases that are about to take off, and who is early."""
     return explorer.trends(corpus, **options), "backtest" if backtest else "results"

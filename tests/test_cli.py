@@ -149,3 +149,14 @@ def test_help_imports_nothing_heavy():
 def test_no_command_has_two_options_of_one_name(name):
     options = [option for parameter in main.commands[name].params for option in parameter.opts]
     assert len(options) == len(set(options))
+
+
+def test_an_import_stands_even_if_its_indexes_cannot_be_built(folder, tmp_path, monkeypatch):
+    def offline(corpus):
+        raise explorer.InputError("No model.")
+
+    monkeypatch.setattr("explorer.methods.topics.topics", offline)
+    (tmp_path / "one.txt").write_text("The ferry left at noon.")
+    done = run("import", "one.txt", "--into", "stored")
+    assert done.exit_code == 0 and "left for later. No model." in done.stderr
+    assert len(explorer.load("stored")) == 1

@@ -39,8 +39,8 @@ def csv_rows(content):
 
 def sheet_rows(content):
     return (
-        CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-        .get_sheet_by_index(0)
+        CalamineWorkbook.from_filelike(io.BytesIO(content))
+        .get_sheet_by_index(0, load_merged_cells=False)
         .to_python()
     )
 

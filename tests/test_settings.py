@@ -11,7 +11,7 @@ from tests.news import news
 WORDS = WordList.parse("hide: strike\nsame: Anna Berg = The Minister\n")
 ANALYSES = {
     "topics": lambda corpus: explorer.topics(corpus, top=2, terms=4),
-    "neighbours": lambda corpus: explorer.neighbours(corpus, "Maria Lopez", top=20),
+    "neighbours": lambda corpus: explorer.neighbours(corpus, "Maria Lopez", top=3),
     "evolution": lambda corpus: explorer.evolution(corpus, period="week", by="source"),
     "communities": lambda corpus: explorer.communities(corpus, "dockers", gamma=1, ratio=0.5),
     "categories": lambda corpus: explorer.categories(corpus, "dockers + wages, rocket", top=4),
@@ -74,7 +74,7 @@ def test_a_result_that_the_controls_cannot_give_is_refused(corpus, tmp_path):
         ({"words": 3}, "“words” must be text"),
         ({"words": "same: x"}, "Line 1 of the word list"),
         ({"since": "soon"}, "damaged"),
-        ({"topics.top": 10_000}, "10000 is not a possible value for “top”"),
+        ({"topics.top": -1}, "-1 is not a possible value for “top”"),
         ({"topics.tops": 3}, "no setting “tops”"),
     ],
 )

@@ -18,7 +18,7 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
-from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from explorer.export.figures import MARGIN, TITLE_HEIGHT, Item, Links, Picture, titled
 from explorer.export.graphs import xml_safe
@@ -34,9 +34,10 @@ def _text(markup: Any, line_break: str = "\n") -> str:
     return line_break.join(xml_safe(html.unescape(line)) for line in lines)
 
 
-def _each(value: Any, at: int, usual: Any = None) -> Any:
-    """A setting that is given once, or for each point."""
-    value = value[at] if isinstance(value, tuple | list | np.ndarray) else value
+def _each(value: Any, point: int | tuple[int, int], usual: Any = None) -> Any:
+    """A setting that is given once, or for each point or cell."""
+    for at in point if isinstance(point, tuple) else [point]:
+        value = value[at] if isinstance(value, tuple | list | np.ndarray) else value
     return usual if value is None else value
 
 
@@ -45,7 +46,7 @@ def _is_lying(trace: Any) -> bool:
 
 
 def _formatter(pattern: str | None) -> Any:
-    return PercentFormatter(1) if "%" in (pattern or "") else StrMethodFormatter("{x:,.10g}")
+    return FuncFormatter(lambda x, _: f"{100 * x:.6g}%" if "%" in (pattern or "") else f"{x:,.10g}")
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,11 @@ class ChartPicture(Picture):
                     "high": value + trace.error_x.array[point],
                 }
             if trace.customdata is not None:
-                record |= dict(zip(("documents", "total"), trace.customdata[point], strict=False))
+                record |= dict(zip(("documents", "total"), _each(trace.customdata, point), strict=False))
             if (notes := trace.hovertext or trace.text) is not None:
-                note = notes[point[0]][point[1]] if isinstance(point, tuple) else _each(notes, point)
-                record["note"] = _text(note, "; ")
+                record["note"] = _text(_each(notes, point), "; ")
             records.append(record)
-        return table_of(records)
+        return table_of(records).with_columns(pl.col(pl.Float64).round(12))
 
     def draw(self, links: Links) -> Figure:
         height = max(HEIGHT, ROW_HEIGHT * len(self._categories["y"]) + 120)
@@ -94,10 +94,8 @@ class ChartPicture(Picture):
             if trace.type == "heatmap":
                 self._heatmap(axes, trace, own)
                 continue
-            if trace.type == "bar":
-                key = self._bars(axes, trace, own, stacks if self.figure.layout.barmode == "stack" else {})
-            else:
-                key = self._line(axes, trace, own)
+            below = stacks if self.figure.layout.barmode == "stack" else {}
+            key = self._bars(axes, trace, own, below) if trace.type == "bar" else self._line(axes, trace, own)
             if trace.name and trace.showlegend is not False and len(trace.x):
                 keys.append((key, _text(trace.name)[:LONGEST_TICK]))
         axes.autoscale_view()
@@ -109,21 +107,27 @@ class ChartPicture(Picture):
         if keys and (self.figure.layout.showlegend or len(self.figure.data) > 1):
             widths = [48 + 6 * len(name) for _, name in keys]
             across = len(keys) if sum(widths) < 0.9 * WIDTH else max(1, int(0.85 * WIDTH) // max(widths))
-            place = {
-                "loc": "lower left",
-                "bbox_to_anchor": (0, 1 + 0.06 * bool(self.figure.layout.annotations)),
-            }
-            axes.legend(*zip(*keys, strict=True), ncols=across, fontsize=10, borderaxespad=0, **place)
+            handles, names = zip(*keys, strict=True)
+            corner = (0, 1 + 0.06 * bool(self.figure.layout.annotations))
+            axes.legend(
+                handles, names, loc="lower left", bbox_to_anchor=corner, ncols=across, borderaxespad=0
+            )
         return figure
 
     @property
     def _caption(self) -> str:
-        """What the tabs mean by hatching and by a dotted frame, for a reader who has only the figure."""
-        if any(trace.type == "bar" and any(trace.marker.pattern.shape or ()) for trace in self.figure.data):
-            return "Hatched: a period that the documents cover only in part."
-        if any(shape.type == "rect" and shape.line.dash for shape in self.figure.layout.shapes):
-            return "Dotted frame: a period that the documents cover only in part."
-        return ""
+        """What the tabs mean by their marks, for a reader who has only the figure."""
+        markers = [trace.marker.to_plotly_json() for trace in self.figure.data if trace.type != "heatmap"]
+        frames = (shape.type == "rect" and shape.line.dash for shape in self.figure.layout.shapes)
+        meanings = {
+            "Hatched: a partly covered period.": any(
+                any(m.get("pattern", {}).get("shape", ())) for m in markers
+            ),
+            "Dotted frame: a partly covered period.": any(frames),
+            "Pale: too little to go by.": any(np.min(m.get("opacity", 1), initial=1) < 1 for m in markers),
+            "Hollow: too little to go by.": any("circle-open" in m.get("symbol", ()) for m in markers),
+        }
+        return " ".join(meaning for meaning, is_used in meanings.items() if is_used)
 
     def _points(self) -> Iterator[tuple[int, Any, Any, Any, Any]]:
         """Each point's trace, position in it, series, place and value."""
@@ -159,7 +163,7 @@ class ChartPicture(Picture):
             stacks[places[at]] = base + sizes[at]
             corner, shape = (places[at] - 0.42, base), (0.84, sizes[at])
             bar = Rectangle(
-                *((corner[::-1], *shape[::-1]) if is_lying else (corner, *shape)),  # type: ignore[misc]
+                *((corner[::-1], *shape[::-1]) if is_lying else (corner, *shape)),
                 facecolor=to_rgba(colour := _each(marker.color, at, colour), _each(marker.opacity, at, 1)),
                 edgecolor="white",
                 linewidth=0,
@@ -181,7 +185,11 @@ class ChartPicture(Picture):
         x, y, marker = self._at(trace, "x"), self._at(trace, "y"), trace.marker
         colour = trace.line.color or self.figure.layout.template.layout.colorway[0]
         steps = "steps-mid" if trace.line.shape == "hvh" else "default"
-        look = {"lw": trace.line.width or 2, "ls": DASHES.get(trace.line.dash, "-"), "drawstyle": steps}
+        look: dict[str, Any] = {
+            "lw": trace.line.width or 2,
+            "ls": DASHES.get(trace.line.dash, "-"),
+            "drawstyle": steps,
+        }
         [line] = axes.plot(x, y, color=colour, **look)
         if "markers" in (trace.mode or "markers") and (points := np.flatnonzero(~np.isnan(y)).tolist()):
             rims = [_each(marker.color, at, colour) for at in points]

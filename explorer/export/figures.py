@@ -35,6 +35,7 @@ STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "explorer",
     "legend.frameon": False,
+    "legend.fontsize": 10,
 }
 _STYLING = threading.Lock()  # matplotlib's style belongs to the whole process
 
@@ -91,7 +92,8 @@ class Picture:
             return {letter for letter in letters if not font.get_char_index(ord(letter))}
 
         letters, families = absent(set(xml_safe(" ".join([self.title, *self.texts()]))), "DejaVu Sans"), []
-        installed = {font.name for font in font_manager.fontManager.ttflist if font.weight == 400}
+        fonts = font_manager.fontManager.ttflist
+        installed = {f.name for f in fonts if (f.weight, f.style, f.stretch) == (400, "normal", "normal")}
         for family in sorted(installed, key=lambda name: ("Sans" not in name, name)):
             if letters and "Last Resort" not in family and (left := absent(letters, family)) != letters:
                 letters = left
@@ -193,5 +195,5 @@ class NetworkPicture(Picture):
         if self.legend:
             keys = [Line2D([], [], marker="o", ls="", color=colour) for colour in self.legend.values()]
             names = [xml_safe(name) for name in self.legend]
-            axes.legend(keys, names, loc="lower left", ncols=len(keys), fontsize=10, handletextpad=0)
+            axes.legend(keys, names, loc="lower left", ncols=len(keys), handletextpad=0)
         return axes.get_figure(root=True)  # type: ignore[return-value]

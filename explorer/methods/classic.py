@@ -170,7 +170,7 @@ def classic(corpus: Corpus | Topics, *, model: str = "nmf", seed: int = 0, **opt
     if len(found.topics) > MOST_TOPICS:
         raise InputError(f"At most {MOST_TOPICS} topics can be compared, not {len(found.topics):,}.")
     start = time.perf_counter()
-    deep = topics(found.corpus, **found.options | {"terms": max(DEPTHS)})
+    deep = topics(found.corpus, **dict[str, Any](found.options, terms=max(DEPTHS)))
     seconds = time.perf_counter() - start
     ranked = [_ranked_terms(found.corpus.index, topic) for topic in deep.topics]
     ours = Side("explorer", ranked, [topic.rows for topic in found.topics], seconds)

@@ -61,6 +61,7 @@ class ClassicPanel(widgets.Box):
         lines += [line.format(BLANK, cells(1, one, None), "") for one in theirs if one["id"] not in taken]
         model = MODELS[result.sides[1].name]
         self.table.write(TABLE.format(note=result.note, npmi=NPMI, model=model, lines=Markup().join(lines)))
+        self.page.session.changed()
 
     def _open(self, address: str) -> None:
         if self.result:

@@ -16,6 +16,7 @@ from explorer.export.tables import documents_table
 from explorer.methods.result import Result
 from explorer.views import files, settings
 from explorer.views.chart import Chart
+from explorer.views.classic import ClassicPanel
 from explorer.views.cloud import Cloud
 from explorer.views.job import Job
 from explorer.views.network import Network
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 PIECE_BYTES = 8 * 2**20
 LABELS = {".xlsx": "Excel", ".graphml": "GraphML", ".zip": "VOSviewer"}
-LINE = Markup('<li><span class="ex-name" title="{0}">{0}</span>{1}</li>')
+LINE = Markup('<li><span title="{0}">{0}</span>{1}</li>')
 BUTTON = Markup('<button class="ex-button" data-key="save:{0}" aria-label="{1}: {2}">{2}</button>')
 GROUP = Markup('<h3 class="ex-heading">{}</h3><ol>{}</ol>')
 
@@ -41,15 +42,15 @@ class _Courier(Part):
 
     def __init__(self, on_look: Callable[[], object], on_settings: Callable[[bytes], object]) -> None:
         super().__init__("ex-html ex-courier")
-        self._on_look = on_look
-        self.on_msg(
-            lambda _, message, buffers: (
-                "settings" in message and self.attempt(lambda: on_settings(b"".join(buffers)))
-            )
-        )
+        self._on_look, self._on_settings = on_look, on_settings
+        self.on_msg(lambda _, message, buffers: self._take(buffers))
 
     def receive(self, message: dict[str, Any]) -> None:
         self._on_look()
+
+    def _take(self, buffers: list[memoryview]) -> None:
+        if buffers:
+            self.attempt(lambda: self._on_settings(bytes(buffers[0])))
 
     def deliver(self, name: str, content: bytes) -> None:
         for start in range(0, len(content), PIECE_BYTES):
@@ -127,8 +128,7 @@ class ExportPanel(widgets.Box):
         def offers(name: str, suffixes: Any, make: Callable[[str], bytes]) -> Offers:
             return {_label(end): partial(self._save, name, end, partial(make, end)) for end in suffixes}
 
-        def of_result(kind: str, suffixes: Any = files.TABLES) -> Offers:
-            assert result
+        def of_result(kind: str, suffixes: Any = files.TABLES, result: Any = result) -> Offers:
             return offers(kind, suffixes, partial(files.result_file, result, kind))
 
         if result is not None:
@@ -137,6 +137,9 @@ class ExportPanel(widgets.Box):
                 yield kind.capitalize(), of_result(kind)
             if type(result).assignments is not Result.assignments:
                 yield "Your table with results", of_result("documents")
+        for panel in page.parts(ClassicPanel) if page else ():
+            if panel.result:
+                yield "Beside classic topics", of_result("results", result=panel.result)
 
         def listed_file(suffix: str) -> bytes:
             return files.TABLES[suffix](

@@ -36,7 +36,11 @@ ABOUT = {
     "keywords": "The key phrases of the documents as a whole.",
 }
 FURTHER_VIEWS = {"evolution": ("table",), "categories": ("phrases", "time"), "trends": ("record",)}
-FIXED = {"keywords": {"view": "selection"}}  # a pasted text is no part of the state
+STAND_INS = {
+    "classic": "all",
+    "document": "selection",
+    "text": "selection",
+}  # for views that a report cannot hold
 
 
 def report(
@@ -87,7 +91,10 @@ def tabs_report(whole: Corpus, state: Settings, tabs: Sequence[str], title: str 
         for page in pages:
             progress.report(f"Drawing {page.name}")
             try:
-                page.set(states.page_settings(state, page.name) | FIXED.get(page.name, {}))
+                settings = states.page_settings(state, page.name)
+                if view := STAND_INS.get(str(settings.get("view"))):
+                    settings["view"] = view
+                page.set(settings)
                 found.append(section_of(page, book))
             except InputError as error:
                 found.append(Section(page.name, ABOUT[page.name], str(error)))
@@ -118,7 +125,7 @@ def main_list(page: Page) -> Ranking:
 
 
 def section_of(page: Unseen, book: Book) -> Section:
-    section = Section(page.name, ABOUT[page.name], page.note)
+    section = Section(page.name, ABOUT[page.name], page.note.replace(" (see More options)", ""))
     seen: dict[tuple[str, str], int] = {}
 
     def opened_by(listener: Callable[..., object] | None, *item: Any) -> Evidence | None:
