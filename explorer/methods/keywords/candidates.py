@@ -9,8 +9,8 @@ import polars as pl
 
 from explorer.arrays import offsets, owners, ranges
 from explorer.corpus.index import Index
+from explorer.corpus.listed import Listed
 from explorer.methods.keywords.forms import form_table
-from explorer.methods.keywords.listed import Listed
 from explorer.progress import report
 from explorer.text.hashing import hash_texts
 from explorer.text.languages import WITH_TAGGER, Language, language
