@@ -1,5 +1,6 @@
 """A Dask cluster as the executor of an import. Workers get text and give back arrays: they share no disk."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
@@ -28,7 +29,8 @@ def cluster_executor(address: str) -> Iterator[Executor]:
         client = distributed.Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"No Dask scheduler answers at {address} ({error}). Nothing was changed.") from error
-    with client:
+    # Dask would log tracebacks of its own beside our one message.
+    with distributed.utils.silence_logging_cmgr(logging.CRITICAL), client:
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
         except TimeoutError as error:
