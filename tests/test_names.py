@@ -55,6 +55,10 @@ def test_the_word_list_merges_splits_types_and_hides_without_the_model(corpus, m
         edited.index.names.find("Russia")
 
 
+def test_a_list_of_stop_words_hides_no_name(corpus):
+    assert mentioned(corpus.with_words(WordList.parse("us\nwho")), 2) == mentioned(corpus, 2)
+
+
 def test_furniture_holds_no_names_but_stays_in_the_text(news):
     names = news.index.names
     assert set(names.labels.gather(names.entities)).isdisjoint(

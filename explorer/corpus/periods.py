@@ -64,11 +64,11 @@ def periods(corpus: "Corpus", unit: str) -> Periods:
 
 def fitting_unit(corpus: "Corpus") -> str:
     """The shortest period that shows the bulk of a selection in a readable number of filled steps."""
-    days = corpus.index.days[corpus.rows]
-    days = days[days != NO_DATE].astype(np.int64)
+    is_dated = corpus.index.days != NO_DATE
+    known, days = (corpus.index.days[mask].astype(np.int64) for mask in (is_dated, is_dated & corpus.mask))
     for unit in PERIODS[:-1]:
         if len(days) and np.ptp(_numbers(np.percentile(days, [1, 99]).astype(np.int64), unit)) <= 70:
-            return max(unit, _grain(days), key=PERIODS.index)
+            return max(unit, _grain(known), key=PERIODS.index)
     return "year"
 
 

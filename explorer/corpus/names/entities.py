@@ -17,6 +17,7 @@ from explorer.corpus.names.spotting import Name, find_mentions, name_words
 from explorer.corpus.names.stands import Stands
 from explorer.corpus.names.surnames import resolve, short_forms
 from explorer.progress import report
+from explorer.text.languages import language
 from explorer.text.reader import load_model
 
 NAMED_IN_FULL = 20  # documents, within which a real person would be
@@ -124,7 +125,9 @@ def _things(index: Index, links: Links, counts: np.ndarray, wholes: list[tuple[i
             wishes.append((source, rule.target if target is None else " ".join(links.names[target])))
     wished_labels = {links.root(source): label for source, label in wishes}
     rules = [(rule, name) for rule in index.words.rules if (name := named(rule.word)) is not None]
-    hidden = {links.root(name) for rule, name in rules if rule.action == "hide"}
+    # A pasted list of stop words, with "us" and "who" in it, is not meant for the US and the WHO.
+    ordinary = language(index.language).stop_words
+    hidden = {links.root(name) for rule, name in rules if rule.action == "hide" and rule.word not in ordinary}
     wished_types = {links.root(name): rule.target for rule, name in rules if rule.action == "type"}
     groups = defaultdict(list)
     for name in np.flatnonzero(counts).tolist():
