@@ -128,8 +128,8 @@ def test_png_is_print_quality_and_the_same_each_time(results, tmp_path):
 def test_a_charts_numbers_are_the_results(results, tmp_path):
     found = results["evolution"]
     saved = rows(explorer.save(found, tmp_path / "cells.csv", what="numbers", figure=2))
-    assert {(row["series"], row["label"]): int(row["value"]) for row in saved} == {
-        (record["source"], record["period"]): record["documents"]
+    assert {(row["series"], row["label"]): (int(row["value"]), int(row["total"])) for row in saved} == {
+        (record["source"], record["period"]): (record["documents"], record["total"])
         for record in found.records()
         if record["topic"] == 1
     }

@@ -129,7 +129,7 @@ def _document(document: dict[str, Any]) -> list[str]:
     return [
         document["id"],
         headline[:LONGEST_HEADLINE] + "…" * (len(headline) > LONGEST_HEADLINE),
-        " · ".join(filter(None, facts)),
+        " · ".join(dict.fromkeys(filter(None, facts))),
         url if url.lower().startswith(("http://", "https://")) else "",
     ]
 

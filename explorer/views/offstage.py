@@ -99,7 +99,7 @@ def unseen_page(whole: Corpus, state: Mapping[str, Any], tab: str) -> Unseen:
 def drawn_parts(page: Page) -> list[Network | Cloud | Chart]:
     """The figures on view that have something in them."""
     parts: Iterator[Any] = page.parts((Network, Cloud, Chart))
-    content = {Network: "graph", Cloud: "words", Chart: "figure"}
+    content: dict[Any, str] = {Network: "graph", Cloud: "words", Chart: "figure"}
     return [
         part for part in parts for kind in content if isinstance(part, kind) and getattr(part, content[kind])
     ]

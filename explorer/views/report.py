@@ -28,7 +28,7 @@ from explorer.views.settings import Settings, Source, corpus_state, opened, sett
 
 MOST_ENTRIES, ILLUSTRATED = 60, 10  # of a tab's list; the first ones bring their own figures
 ABOUT = {
-    "topics": "The stories that the documents tell, from the people, organisations and places that meet in them.",
+    "topics": "The stories that the documents tell, from the names and key words that meet in them.",
     "evolution": "How much is written about each topic, over time and by source.",
     "communities": "Groups of linked documents around a query, and the words that set each one apart.",
     "categories": "The phrases and the documents that belong to each category name.",
