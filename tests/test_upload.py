@@ -84,3 +84,24 @@ def test_word_list_edits_are_checked_saved_and_undone(tmp_path, make_corpus):
     assert press("type", word="ferry", type="place").endswith("type: ferry = place\n")
     assert press("split").endswith("split: ferry\n")
     assert [press("undo").count("\n") for _ in range(4)] == [2, 1, 0, 0]
+
+
+def test_two_pages_keep_each_others_word_list_edits(tmp_path, make_corpus):
+    entry = prepare(str(make_corpus(["The ferry met a boat, a tug and a yacht."]).index.folder))
+    library = Library(tmp_path, [entry])
+    one, other = (WordListPanel(library, lambda corpus: None) for _ in range(2))
+    for panel in one, other:
+        panel.show(entry.key, library.open(entry.key))
+
+    def press(panel, action, **typed):
+        for name, value in typed.items():
+            panel.edits.receive({"key": f"set:{name}", "value": value})
+        panel.edits.receive({"key": action})
+        return [rule.word for rule in library.saved_words(entry.key).rules]
+
+    press(one, "hide", word="ferry")
+    assert press(other, "hide", word="boat") == ["ferry", "boat"]
+    assert press(one, "undo") == ["ferry", "boat"] and "changed elsewhere" in one.message.markup
+    press(one, "hide", word="tug")
+    assert press(other, "apply", text="hide: ferry\nhide: boat\nyacht") == ["ferry", "boat", "tug"]
+    assert press(other, "apply") == ["ferry", "boat", "tug", "yacht"]

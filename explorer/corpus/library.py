@@ -122,6 +122,13 @@ class Library:
         """Delete one of the user's own corpora, with its word list."""
         shutil.rmtree(self._own_folder(key).parent)
 
+    def saved_words(self, key: str) -> WordList | None:
+        """The word list as it was last saved, by any page or by hand."""
+        from explorer.corpus.wordlist import WordList
+
+        file = self._words_file(key)
+        return WordList.read(file) if file.exists() else None
+
     def save_words(self, key: str, words: WordList) -> None:
         _write(self._words_file(key), words.text)
 

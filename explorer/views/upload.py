@@ -138,7 +138,7 @@ class UploadPanel(widgets.Box):
 
     def _stop(self) -> None:
         self._job.cancel()
-        self._failed("The import was stopped.")
+        self._failed("The import was stopped. If it was nearly done, it may still have been added.")
 
     def _imported(self, key: str, report: ImportReport) -> None:
         summary, _, details = self._without_folders(str(report)).partition("\n")

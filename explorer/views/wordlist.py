@@ -50,7 +50,7 @@ class WordListPanel(widgets.Box):
             "split": lambda: self._edit(lambda words: words.splitting(self._word())),
             "merge": lambda: self._edit(lambda words: words.merging(self._word(), self._into())),
             "type": lambda: self._edit(lambda words: words.typing(self._word(), self._typed["type"])),
-            "apply": lambda: self._edit(lambda _: WordList.parse(self._typed["text"])),
+            "apply": self._apply,
             "undo": self.undo,
         }
         self.edits = Html(actions=actions, classes="ex-word-edits")
@@ -61,6 +61,7 @@ class WordListPanel(widgets.Box):
         """Turn to the word list of this corpus, which has `key` in the library."""
         if key != self._key:
             self._earlier = []
+            self._typed.update(word="", into="")
         self._key, self._corpus = key, corpus
         self._draw()
 
@@ -71,10 +72,31 @@ class WordListPanel(widgets.Box):
             self._draw_edits()
 
     def undo(self) -> None:
-        if self._earlier:
+        if self._earlier and not self._changed_elsewhere():
             self._use(self._earlier[-1])
             self._earlier.pop()
             self._draw()
+
+    def _apply(self) -> None:
+        if not self._changed_elsewhere():
+            self._edit(lambda _: WordList.parse(self._typed["text"]))
+
+    def _changed_elsewhere(self) -> bool:
+        """Take up a list that another page or an editor has saved, before a whole list would replace it."""
+        if (saved := self._saved()) == self._corpus.index.words:
+            return False
+        typed, known = self._typed["text"].splitlines(), self._corpus.index.words.text.splitlines()
+        self._earlier = []
+        self._use(saved)
+        self._draw("\n".join([*saved.text.splitlines(), *(line for line in typed if line not in known)]))
+        self._complain("The word list was changed elsewhere. Here it is, with any lines that you added.")
+        return True
+
+    def _saved(self) -> WordList:
+        return self.library.saved_words(self._key) or self._corpus.index.words
+
+    def _complain(self, message: str) -> None:
+        self.message.write(Markup('<p class="ex-problem" role="alert">{}</p>').format(message))
 
     def _is_known(self, word: str) -> bool:
         index = self._corpus.index
@@ -93,13 +115,14 @@ class WordListPanel(widgets.Box):
         raise InputError('Type the word or name to keep under "Same as".')
 
     def _edit(self, change: Callable[[WordList], WordList]) -> None:
-        before = self._corpus.index.words
         try:
+            before, shown = self._saved(), self._corpus.index.words
             if (words := change(before)) != before:
                 self._use(words)
-                self._earlier.append(before)
+                # Undo stops at an edit made elsewhere.
+                self._earlier = [*self._earlier, before] if before == shown else [before]
         except InputError as error:
-            self.message.write(Markup('<p class="ex-problem" role="alert">{}</p>').format(explain(error)))
+            self._complain(explain(error))
             return
         self._draw()
 
@@ -109,8 +132,8 @@ class WordListPanel(widgets.Box):
         self._corpus = corpus
         self._on_change(corpus)
 
-    def _draw(self) -> None:
-        text = self._typed["text"] = self._corpus.index.words.text
+    def _draw(self, text: str = "") -> None:
+        text = self._typed["text"] = text or self._corpus.index.words.text
         kept = (
             "Only you see these edits, until the server stops."
             if self.library.shared
