@@ -34,6 +34,7 @@ MANIFEST = "manifest.json"
 LOCK = "import.lock"
 _DATA = "data-" + "[0-9a-f]" * 32
 SHARD_BYTES = 8_000_000
+CLUSTER_SHARDS = 32  # in flight at once
 COLUMNS = {
     "tokens": "<i4",
     "sentence_starts": "<i8",
@@ -118,6 +119,7 @@ class Writer:
 
     def __init__(self, folder: Path, language: str | None, executor: Executor) -> None:
         self._folder, self._executor = folder, executor
+        self._in_flight = 2 * cores() if isinstance(executor, ThreadPoolExecutor) else CLUSTER_SHARDS
         self._before = Stored(folder) if is_corpus(folder) else None
         self.manifest = self._before.manifest if self._before else Manifest(language or "en")
         self._pending: deque[tuple[pl.DataFrame, Future]] = deque()
@@ -146,7 +148,7 @@ class Writer:
         for first, last in zip(cuts, [*cuts[1:], len(batch)], strict=False):
             documents = batch[first:last]
             self._pending.append((documents, self._executor.submit(build_shard, documents["title", "text"])))
-            while len(self._pending) > 2 * cores():
+            while len(self._pending) > self._in_flight:
                 self._write_next()
 
     def commit(self) -> None:
