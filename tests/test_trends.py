@@ -126,6 +126,15 @@ def test_a_late_post_a_word_list_or_a_damaged_state_replays_history(make_corpus,
     assert len(advanced) == 5 * 36
 
 
+def test_a_hidden_phrase_is_no_trend_and_nor_are_its_words(make_corpus):
+    corpus = make_corpus(columns(chatter(36) + crowd(30, "harbour strike") + crowd(34, "harbour")), "other")
+    assert (day(30), "harbour strike") in broke_out(explorer.trends(corpus))
+    listed = corpus.with_words(explorer.WordList().hiding("Harbour strike"))
+    assert broke_out(explorer.trends(listed)) == [(day(34), "harbour")]
+    with pytest.raises(InputError, match="No document is selected"):
+        explorer.trends(corpus.only([], "none"))
+
+
 def test_everyday_words_and_the_calendar_are_no_trends_and_variants_are_one(make_corpus):
     posts = (
         chatter(50) + crowd(40, "Harbour strike, and the dockers") + crowd(42, "Happy Easter to all. Eggs")

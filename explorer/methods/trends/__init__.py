@@ -8,9 +8,9 @@ from that past together; only the opening of a long document is read. docs/trend
 
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.periods import Day
-from explorer.errors import InputError
+from explorer.errors import check_choice, check_whole
 from explorer.methods.trends.candidates import candidates
-from explorer.methods.trends.result import Trends
+from explorer.methods.trends.result import FORECASTS, Trends
 from explorer.methods.trends.state import caught_up
 from explorer.methods.trends.stream import Stream
 from explorer.methods.trends.watch import MOST_STORIES
@@ -43,10 +43,8 @@ def trends(
 
     Raises InputError without dates, or without three authors or sources.
     """
-    if forecast not in ("explorer", "trust"):
-        raise InputError(f"forecast must be explorer or trust, not {forecast!r}.")
-    if not isinstance(top, int) or top < 1:
-        raise InputError(f"top must be a whole number of at least 1, not {top!r}.")
+    check_choice("forecast", forecast, FORECASTS)
+    check_whole("top", top, 1, 10_000)
     rules = {"by": by, "hot": hot, "domains": domains}
     stream = Stream(
         corpus, cycle, window=window, horizon=horizon, rise=rise, min_authors=min_authors, **rules

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence
 from explorer.corpus.periods import Day
+from explorer.errors import check_choice
 from explorer.methods.result import Result
 from explorer.methods.trends.backtest import calibration, verdict
 from explorer.methods.trends.replay import Curve, Domain, Replay, Story
@@ -17,6 +18,8 @@ from explorer.methods.trends.watch import LISTS, Watch
 
 if TYPE_CHECKING:
     import networkx as nx
+
+FORECASTS = ("explorer", "trust")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,6 +63,7 @@ class Trends(Result):
 
     def at(self, date: Day | None, *, forecast: str | None = None) -> "Trends":
         """The same history as of another date, or of the last one."""
+        check_choice("forecast", forecast or self.forecast, FORECASTS)
         return replace(self, cycles=(self.watch.stream.cycle_at(date),), forecast=forecast or self.forecast)
 
     @cached_property

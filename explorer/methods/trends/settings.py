@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from explorer.errors import InputError
+from explorer.errors import InputError, check_choice, check_whole
 
 HOT_RULES = ("breakout", "frequent")
 DOMAIN_RULES = ("kmeans", "hierarchical", "fuzzy")
@@ -64,15 +64,14 @@ def choose_settings(dates: np.ndarray, cycle: str | None, **options: float | str
     }
     for name, value in {"cycle": cycle or "day", **given}.items():
         if name in choices:
-            if value not in choices[name]:
-                raise InputError(f"{name} must be one of {', '.join(choices[name])}, not {value!r}.")
+            check_choice(name, value, choices[name])
         elif name == "rise":
             if not isinstance(value, int | float) or not 1 < value <= 1000:
                 raise InputError(f"rise must be a number above 1 and at most 1000, not {value!r}.")
         else:
-            least, most = {"window": (1, 30), "horizon": (1, 30), "min_authors": (2, 10**6)}[name]
-            if not isinstance(value, int | np.integer) or not least <= value <= most:
-                raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+            check_whole(
+                name, value, *{"window": (1, 30), "horizon": (1, 30), "min_authors": (2, 10**6)}[name]
+            )
     return replace(DEFAULTS[cycle or natural_cycle(dates)], **given)  # type: ignore[arg-type]
 
 

@@ -16,7 +16,7 @@ from explorer.methods.trends.stream import Stream
 from explorer.methods.trends.watch import Watch
 from explorer.progress import report
 
-_VERSION = 2  # raise it with any change to the method, so that kept watches start again
+_VERSION = 3  # raise it with any change to the method, so that kept watches start again
 _MOST_KEPT = 8
 
 

@@ -10,6 +10,7 @@ from numba import njit
 
 from explorer.arrays import offsets, owners, ranges
 from explorer.corpus.corpus import Corpus
+from explorer.corpus.listed import Listed
 from explorer.corpus.periods import Day, day_range
 from explorer.errors import InputError
 from explorer.methods.trends.candidates import NOUN, OTHER, spans
@@ -66,6 +67,8 @@ class Stream:
         table = self.index.table.select("id", "date", has_authors, names=names).with_row_index("row")
         self._names_by_row, table = table["names"], table.filter(corpus.mask)
         self.voice = "author" if table["authors"].any() else "source"
+        if table.is_empty():
+            raise InputError("No document is selected. Widen the search, the dates or the sources.")
         if table["date"].is_null().all():
             raise InputError("Trends need a date column, and no selected document has a date.")
         table = table.drop_nulls(["date", "names"])
@@ -95,6 +98,7 @@ class Stream:
         self.voices = self.authors[self.bylines[:-1]]  # a paper of five authors is one voice, not five
         self._token_starts = self.index.sentence_starts[self.index.document_sentences]
         self.words = Words(self.index)
+        self._listed = Listed(self.index.words, self.words.language)
 
     def places(self, first: int, last: int) -> np.ndarray:
         """The posts of these cycles, both included."""
@@ -152,7 +156,7 @@ class Stream:
         return Text(posts, owners(bounds), positions, forms, opens)
 
     def mentions(self, text: Text) -> Mentions:
-        """The noun phrases, but for those in greetings and in the names of occasions."""
+        """The noun phrases, but for hidden ones and those in greetings and in the names of occasions."""
         words, forms = self.words, text.forms
         roles = words.roles.take(forms)
         follows = ~text.opens[1:]
@@ -167,7 +171,9 @@ class Stream:
             named = named[~text.opens[named]] - 1
             named = named[words.is_capital[forms[named]] & words.is_word[forms[named]]]
             roles[named] = OTHER
-        starts, lengths, keys, tails = spans(words.keys.take(forms), roles, text.opens)
+        stems = words.keys.take(forms)
+        roles[self._listed.hidden(stems, ~text.opens)] = OTHER
+        starts, lengths, keys, tails = spans(stems, roles, text.opens)
         return Mentions(
             text.post_of[starts], starts, lengths, keys, tails, roles[starts + lengths - 1] == NOUN
         )
