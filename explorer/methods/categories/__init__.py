@@ -4,7 +4,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from explorer.corpus.corpus import Corpus
-from explorer.errors import InputError
+from explorer.errors import InputError, check_choice, check_whole
 from explorer.methods.categories.assigning import Assignment, assign
 from explorer.methods.categories.examples import example_names
 from explorer.methods.categories.guiding import KEPT, representative_phrases
@@ -38,14 +38,11 @@ def categories(
     >>> categories(corpus, "britain, china, canada").table
     """
     wanted = read_names(names)
-    if not 1 <= top <= KEPT:
-        raise InputError(f"top must be from 1 to {KEPT}, not {top}.")
+    check_whole("top", top, 1, KEPT)
     if kappa is not None and not (len(kappa) == 2 and kappa[0] <= kappa[1]):
         raise InputError(f"kappa must be a range from low to high, such as (0.3, 0.6), not {kappa}.")
-    if reading not in READINGS:
-        raise InputError(f"Unknown reading {reading!r}. Choose one of: {', '.join(READINGS)}.")
-    if seed < 0:
-        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    check_choice("reading", reading, READINGS)
+    check_whole("seed", seed, 0, 2**32 - 1)
 
     # Threaded linear algebra adds in an order that depends on the number of cores.
     with threadpool_limits(1, "blas"):
