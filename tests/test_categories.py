@@ -93,6 +93,16 @@ def test_sections_take_documents_that_never_say_the_name_and_leave_a_theme_witho
     assert set(result.select(None).documents["theme"]) == {"cooking"}
 
 
+def test_the_chance_spread_of_a_rare_name_does_not_make_another_a_section(make_corpus, monkeypatch):
+    texts = themed(SIZES)["text"]
+    corpus = make_corpus([text + " Curling, curling." * (row < 4) for row, text in enumerate(texts)])
+    spread_held_explicit = np.array([[0.5, 1, 0], [0.9, 0.9, 0], [0.1, 0, 0]])
+    monkeypatch.setattr(
+        "explorer.methods.categories.reading._name_positions", lambda *_: spread_held_explicit
+    )
+    assert not categories(corpus, "sport, curling, health").assignment.is_section.any()
+
+
 @pytest.mark.parametrize("reading", ["auto", "subjects", "sections"])
 def test_names_that_cover_the_corpus_leave_nothing_out(corpus, reading):
     result = categories(corpus, list(SIZES), reading=reading)

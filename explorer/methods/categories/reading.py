@@ -16,6 +16,7 @@ READINGS = ("auto", "sections", "subjects")
 MOST_EXPLICIT = 0.65
 LEAST_SPREAD = 0.34
 MOST = 2 / 3
+FEWEST_MENTIONS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +39,14 @@ def choose_reading(space: Space, subjects: Subjects, examples: np.ndarray, wante
 
     spread, held, explicit = _name_positions(space, subjects, sections, examples)
     mentions = (examples > 0).sum(axis=0)
+    spread *= mentions >= FEWEST_MENTIONS  # a handful of mentions can lie anywhere by chance
     covers_corpus = sections.weights.shape[1] == len(every) and np.median(spread) >= LEAST_SPREAD
     if np.median(explicit) >= (MOST_EXPLICIT if covers_corpus else 0.5):
         fits = subjects.fit(space.features, space.text_keys[space.rows], examples)
         fills = covers_corpus and np.mean(fits.max(axis=1) >= LEAST_FIT) >= MOST
         return Reading(every, every, sections) if fills else Reading(every, ~every)
     if covers_corpus:  # only a name that plainly has no cluster of its own drops out
-        is_section = ((spread >= 0.2) | (held >= 0.5)) & (mentions >= 10)
+        is_section = ((spread >= 0.2) | (held >= 0.5)) & (mentions >= FEWEST_MENTIONS)
     else:  # the corpus has parts that no name stands for, so each name must earn its cluster
         is_section = (spread >= LEAST_SPREAD) & (held >= 1 / 3) & (mentions >= 30)
         is_section &= is_section.mean() > MOST
