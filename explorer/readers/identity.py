@@ -43,6 +43,9 @@ class Register:
             repeated |= again
         if repeated.any():
             batch, hashes = batch.filter(~repeated), hashes.filter(~repeated)
+        if (unnamed := batch["id"].is_null()).any():
+            twins = ~hashes["row"].is_first_distinct() | hashes["row"].is_in(self._seen["row"].implode())
+            report.record("note", "though equal to an earlier row", batch[ROW].filter(unnamed & twins))
         ids = self._distinct_ids(batch, report)
         self._remember(ids, hashes)
         report.kept += batch.height
