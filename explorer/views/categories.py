@@ -17,7 +17,7 @@ from explorer.views.categories_phrases import Clouds, Columns
 from explorer.views.categories_shares import Shares
 from explorer.views.network import Network
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html, column, reveal
+from explorer.views.part import Choice, Html, column, percent, reveal
 from explorer.views.ranking import Item, Ranking
 
 HIGHEST_KAPPA = 4.0  # the slider's end, which stands for everything above it too
@@ -116,7 +116,7 @@ class CategoriesPage(Page):
         def item(key: str, label: str, colour: str) -> Item:
             size = len(result.rows(key or None))
             share = size / len(result.corpus)
-            return Item(key, label, value=f"{size:,} · {share:.0%}", share=share, colour=colour)
+            return Item(key, label, value=f"{size:,} · {percent(share)}", share=share, colour=colour)
 
         named = [item(name, name, palette.colour(place)) for place, name in enumerate(result.names)]
         self.list.show([*named, item("", "Unassigned", palette.GREY)])

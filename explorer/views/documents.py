@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -48,10 +49,15 @@ def marked(passage: Passage) -> Markup:
 
 
 @lru_cache(maxsize=1)
-def _date_pattern(index: Index) -> str:
-    """Dates that all fall on 1 January are years."""
-    is_years = (index.table["date"].dt.ordinal_day() == 1).all()
-    return "{0.year}" if is_years else "{0.day} {0:%b %Y}"
+def _is_dated_by_year(index: Index) -> bool:
+    """Whether most dates fall on 1 January, as those of papers do."""
+    is_new_year = index.table["date"].dt.ordinal_day() == 1
+    return is_new_year.sum() > is_new_year.count() / 2
+
+
+def _date(index: Index, day: datetime) -> str:
+    is_year = (day.month, day.day) == (1, 1) and _is_dated_by_year(index)
+    return str(day.year) if is_year else f"{day.day} {day:%b %Y}"
 
 
 class Documents(Html):
@@ -173,7 +179,7 @@ class Documents(Html):
         facts = [
             "; ".join(authors[:3]) + " and others" * (len(authors) > 3),
             document["source"],
-            document["date"] and _date_pattern(index).format(document["date"]),
+            document["date"] and _date(index, document["date"]),
         ]
         return Markup('{}<div class="ex-facts">{}</div>{}{}').format(
             Markup("<h4 dir=auto>{}</h4>").format(title) if title else "",

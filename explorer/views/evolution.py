@@ -74,7 +74,11 @@ class EvolutionPage(Page):
         if view == "sides":
             return Answer(result, sides=compared(result, (first, second)))
         filters = self.session.filters
-        among = self.session.whole.where(since=filters.since, until=filters.until, sources=filters.sources)
+        # What a search left out, such as reposts, must not thin the share of a category chosen after it.
+        query = filters.query if self.session.steps and filters.query else None
+        among = self.session.whole.where(
+            query=query, since=filters.since, until=filters.until, sources=filters.sources
+        )
         if len(among) == len(corpus):
             return Answer(result)
         name = " › ".join(step for step in corpus.trail if step not in among.trail)

@@ -34,6 +34,10 @@ def counted(number: int, noun: str = "document") -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 < share < 1 else f"{share:.0%}"
+
+
 def column(*children: widgets.Widget, classes: str = "") -> widgets.Box:
     return widgets.Box(children, _dom_classes=("ex-column", *classes.split()))
 

@@ -14,7 +14,7 @@ from explorer.views import trends_figures as figures
 from explorer.views.chart import Chart
 from explorer.views.network import Network
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html, button, column, reveal, row
+from explorer.views.part import Choice, Html, button, column, percent, reveal, row
 from explorer.views.ranking import Item, Ranking
 
 _LISTS = ("predicted", "hot", "rising")
@@ -187,9 +187,7 @@ class TrendsPage(Page):
         return Item(
             story,
             story.phrase,
-            value=figures.percent(min(max(story.score, 0.001), 0.999))
-            if is_chance
-            else f"belief {story.score:.1f}",
+            value=percent(min(max(story.score, 0.001), 0.999)) if is_chance else f"belief {story.score:.1f}",
             detail=mark + figures.outcome(self.result, story),
             colour=figures.OUTCOME_COLOURS[story.outcome],
             tip=figures.reasons(self.result, story),
@@ -250,7 +248,7 @@ class TrendsPage(Page):
         self.leaders.show(items, title=f"Leaders on {domain.label}" if domain else "")
 
     def _draw_record(self) -> None:
-        result, percent = self.result, figures.percent
+        result = self.result
         records = result.backtest_records()
         self._verdict.write(Markup("<h2>How often was it right?</h2><p>{}</p>").format(result.verdict))
         reveal(self.record, bool(records))

@@ -31,10 +31,6 @@ KIND_COLOURS = {"forecast": palette.BLUE, "baseline": palette.ORANGE, "ablation"
 _LEADERS_DRAWN = 5
 
 
-def percent(chance: float) -> str:
-    return "<1%" if 0 < chance < 0.005 else ">99%" if 0.995 < chance < 1 else f"{chance:.0%}"
-
-
 def outcome(result: Trends, story: Story) -> str:
     if story.broke_out:
         return f"broke out {result.short(story.broke_out)}"
