@@ -103,7 +103,7 @@ class ExportPanel(widgets.Box):
         def restore(found: tuple[str, WordList, str]) -> None:
             key, present, warning = found
             if words.rules != present.rules:
-                library.save_words(key, settings.merged_words(words, present))
+                library.save_words(key, settings.merged_words(words, library.saved_words(key) or present))
             self.dashboard.restore(wanted | {"corpus": key})
             self.status.problem(warning) if warning else self.status.write("The settings are restored.")
 
