@@ -1,7 +1,6 @@
 """What the benchmarks share: timing, whole processes with their peak memory, and tables."""
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,14 @@ from typing import Any
 import explorer
 
 COMMAND = (sys.executable, "-m", "explorer.cli")
+# A process's peak memory starts at its parent's size, so a small parent launches what is measured.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(f"\\n{time.perf_counter() - start} {used.ru_utime + used.ru_stime} {used.ru_maxrss}")
+"""
 
 
 @dataclass(frozen=True)
@@ -37,15 +44,12 @@ def timed(work: Callable[[], Any], *, repeats: int = 1) -> Timing:
 
 def timed_process(command: Sequence[str | Path]) -> Timing:
     """One whole process, from start to exit. The value is what it printed."""
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if status:
-            raise RuntimeError(f"{command} failed")
-        output.seek(0)
-        return Timing(seconds, usage.ru_utime + usage.ru_stime, output.read(), usage.ru_maxrss / 1024)
+    printed = subprocess.run(
+        [sys.executable, "-c", _LAUNCHER, *command], stdout=subprocess.PIPE, text=True, check=True
+    )
+    output, _, figures = printed.stdout.rstrip("\n").rpartition("\n")
+    seconds, cpu_seconds, kilobytes = map(float, figures.split())
+    return Timing(seconds, cpu_seconds, output.rstrip("\n"), kilobytes / 1024)
 
 
 @contextmanager
