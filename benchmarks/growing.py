@@ -23,7 +23,7 @@ def rounds(table: pl.DataFrame, size: int, *, first_round: int = 0) -> Iterator[
             ending = string.ascii_lowercase[number // 26] + string.ascii_lowercase[number % 26] + "x"
             texts = [name for name in ("title", "text") if name in part.columns]
             part = part.with_columns(
-                pl.col(texts).str.replace_many(" " + chosen + " ", " " + chosen + ending + " ")
+                pl.col(texts).str.replace_many({f" {word} ": f" {word}{ending} " for word in chosen})
             )
         yield part
 

@@ -4,6 +4,7 @@
 """
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -26,7 +27,9 @@ ANALYSES = {
 
 def command(*words: str | Path) -> str:
     timing = timed_process([*COMMAND, *words])
-    return f"{timing.seconds:.1f} s, {timing.peak_megabytes / 1024:.1f} GB"
+    figures = f"{timing.seconds:.1f} s, {timing.peak_megabytes / 1024:.1f} GB"
+    print(f"explorer {words[0]}: {figures}", file=sys.stderr)
+    return figures
 
 
 def articles(data: Path, size: int, scratch: Path) -> dict[str, str]:
@@ -72,11 +75,13 @@ def posts(data: Path, size: int, scratch: Path) -> dict[str, str]:
 
 def run(data: Path) -> None:
     for measure, sizes in (articles, ARTICLES), (posts, POSTS):
+        if not sizes:
+            continue
         columns = {}
-        for size in map(int, filter(None, sizes.split(","))):
+        for size in map(int, sizes.split(",")):
             with tempfile.TemporaryDirectory() as scratch:
                 columns[f"{size:,} {measure.__name__}"] = measure(data, size, Path(scratch))
-        steps = next(iter(columns.values()), {})
+        steps = next(iter(columns.values()))
         print_table(
             measure.__name__.title(), [{"step": s, **{n: c[s] for n, c in columns.items()}} for s in steps]
         )
