@@ -15,7 +15,7 @@ SOON_NEEDED = (
     "ipykernel.kernelapp",
     "polars",
     "explorer.corpus.loading",
-    "numba",
+    "explorer.text.hashing",
     "networkx",
     "pandas",
     "wordcloud",

@@ -1,4 +1,6 @@
 import ast
+import subprocess
+import sys
 from pathlib import Path
 
 import explorer
@@ -20,3 +22,8 @@ def test_imports_run_one_way():
                         (str(path.relative_to(ROOT)), name) for name in names if name.startswith(above)
                     ]
     assert upward == []
+
+
+def test_numba_is_set_up_before_any_background_job_can_start():
+    check = "import explorer.views.job, numba.core.registry as r; print(*vars(r.cpu_target))"
+    assert "_toplevel_target_context" in subprocess.check_output([sys.executable, "-c", check], text=True)

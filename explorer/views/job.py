@@ -6,6 +6,9 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+# numba walks through `builtins` when the first kernel is declared, and IPython changes them around each cell.
+# So that must happen here, before any thread starts.
+import explorer.text.hashing  # noqa: F401
 from explorer import progress
 from explorer.views.part import explain
 
