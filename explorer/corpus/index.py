@@ -62,6 +62,16 @@ class Index:
         return self.stored.forms
 
     @cached_property
+    def document_starts(self) -> np.ndarray:
+        """Each document's first token, followed by the number of tokens."""
+        return self.sentence_starts[self.document_sentences]
+
+    @cached_property
+    def bodies(self) -> np.ndarray:
+        """Each document's first sentence after its title."""
+        return self.document_sentences[:-1] + self.title_sentences
+
+    @cached_property
     def days(self) -> np.ndarray:
         """Days since 1970 in UTC, or NO_DATE."""
         return self.table["date"].dt.date().cast(pl.Int32).fill_null(NO_DATE).rechunk().to_numpy()
