@@ -55,3 +55,16 @@ def test_an_address_that_does_not_fit_is_said_and_does_no_harm(library):
     assert dashboard.session is None and "not here" in dashboard._status.markup
     dashboard.restore({"corpus": "all", "since": "soon", "topics.top": "many", "topics.view": [1]})
     assert len(dashboard.page.result.corpus) == 55 and dashboard.page.changed_settings == {}
+
+
+def test_the_upload_form_stays_when_a_corpus_finishes_opening_behind_it(library, monkeypatch):
+    dashboard, real_open = Dashboard(library, {}), library.open
+
+    def open_while_the_user_clicks(key):
+        dashboard._toggle_upload()
+        return real_open(key)
+
+    monkeypatch.setattr(library, "open", open_while_the_user_clicks)
+    dashboard.open("few")
+    assert len(dashboard.page.result.corpus) == 24
+    assert "ex-uploading" in dashboard.widget._dom_classes

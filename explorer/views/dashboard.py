@@ -109,6 +109,10 @@ class Dashboard:
             return
         self.tab = name
         self._show_upload(False)
+        self._turn_to_tab()
+
+    def _turn_to_tab(self) -> None:
+        name = self.tab
         if self.session is None:
             return
         for other in self.pages.keys() - {name}:
@@ -161,7 +165,7 @@ class Dashboard:
             except InputError as error:
                 self._status.send({"error": explain(error)})
         reveal(self._body)
-        self.show_tab(self.tab)
+        self._turn_to_tab()  # The upload form stays if it was opened during the wait.
         self._update_tool()
 
     def _begin(self, session: Session) -> None:

@@ -26,6 +26,7 @@ def articles(count, sentences):
 
 def upload(screen, files):
     screen.press("+ Add yours")
+    screen.find(".ex-dropzone").wait_for()
     screen.page.locator(".ex-dropzone input").set_input_files(files)
 
 
@@ -73,7 +74,7 @@ def test_a_file_over_the_limit_is_refused_aloud(screen, tmp_path):
         file.truncate(2_500_000_000)
     upload(screen, tmp_path / "huge.csv")
     expect(screen.find(".ex-upload .ex-problem")).to_contain_text("2.50 GB, and the limit is 2 GB")
-    screen.press("+ Add yours")
+    screen.tab("topics").find(".ex-dropzone").wait_for(state="detached")
 
 
 def test_a_csv_of_50_megabytes_reaches_its_topics(screen, tmp_path):
