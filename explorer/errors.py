@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from numbers import Integral
 
+NOTHING_SELECTED = "No document is selected. Widen the search, the dates or the sources."
+
 
 class InputError(ValueError):
     """Something the user gave cannot be used. The message names the cause and, where it can, the cure."""

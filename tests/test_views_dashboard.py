@@ -60,11 +60,11 @@ def test_an_address_that_does_not_fit_is_said_and_does_no_harm(library):
 def test_the_upload_form_stays_when_a_corpus_finishes_opening_behind_it(library, monkeypatch):
     dashboard, real_open = Dashboard(library, {}), library.open
 
-    def open_while_the_user_clicks(key):
+    def open_while_the_user_clicks(_, key):
         dashboard._toggle_upload()
         return real_open(key)
 
-    monkeypatch.setattr(library, "open", open_while_the_user_clicks)
+    monkeypatch.setattr(Library, "open", open_while_the_user_clicks)
     dashboard.open("few")
     assert len(dashboard.page.result.corpus) == 24
     assert "ex-uploading" in dashboard.widget._dom_classes

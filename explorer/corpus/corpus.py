@@ -27,6 +27,7 @@ class Step:
     label: str
     mask: np.ndarray
     query: str | None = None
+    sources: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,6 +54,12 @@ class Corpus:
         days = self.index.days[self.rows]
         by_date = self.rows[np.lexsort((days, days == NO_DATE))]
         return np.sort(by_date[np.unique(self.index.original[by_date], return_index=True)[1]])
+
+    @cached_property
+    def source_sizes(self) -> np.ndarray:
+        """How many selected documents each of `index.sources` has and, last, how many have none."""
+        count = len(self.index.sources) + 1
+        return np.bincount(self.index.source_ids[self.rows] % count, minlength=count)
 
     @property
     def trail(self) -> tuple[str, ...]:
@@ -107,7 +114,9 @@ class Corpus:
             corpus = replace(corpus, first_day=max(first, self.first_day), last_day=min(last, self.last_day))
         if names := ([sources] if isinstance(sources, str) else list(sources or ())):
             wanted = [number for name in names for number in _source_ids(index, name)]
-            corpus = corpus._narrowed(Step(", ".join(names), np.isin(index.source_ids, wanted)))
+            corpus = corpus._narrowed(
+                Step(", ".join(names), np.isin(index.source_ids, wanted), sources=tuple(names))
+            )
         if query and query.strip():
             corpus = corpus._narrowed(_search(index, query))
         return corpus

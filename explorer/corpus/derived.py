@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from explorer.corpus.store import map_table
+from explorer.corpus.mapping import let_go, map_table, plain
 
 SMALLEST_LIMIT = 1_000_000_000  # bytes
 
@@ -38,6 +38,7 @@ def remembered(folder: Path, key: str, build: Callable[[], Values], limit: int) 
             # Measuring all entries is slow, so small ones ask for it only now and then.
             if entry.name.startswith("0") or _size(entry) > SMALLEST_LIMIT // 1000:
                 _evict(folder, max(limit, SMALLEST_LIMIT))
+                let_go()
     return values
 
 
@@ -63,7 +64,7 @@ def _read(entry: Path) -> Values:
     for name in (entry / "contents").read_text().splitlines():
         path = entry / name
         if path.suffix == ".npy":
-            values[path.stem] = np.asarray(np.load(path, mmap_mode="r"))
+            values[path.stem] = plain(np.load(path, mmap_mode="r"))
         else:
             values[path.stem] = pl.from_arrow(map_table(path))
     with suppress(OSError):

@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from explorer.arrays import in_parts, owners
+from explorer.arrays import joined, owners, ranges, tally
 from explorer.text.hashing import number_keys
 from explorer.text.words import Kind
 
@@ -23,26 +23,72 @@ if TYPE_CHECKING:
 
 RECURRENCES = 5  # documents, and days, before a repeated sentence is suspect
 PROSE_SENTENCES = 4  # that make a document an article
+LOWER, OPENS, FOLLOWS, SHOUTS = 1, 2, 4, 8  # what a form can be in a sentence, as bits
 
 
 def find_furniture(index: "Index") -> np.ndarray:
     """For each sentence, whether it is furniture."""
     documents = owners(index.document_sentences)
-    in_body = np.arange(len(documents)) >= (index.document_sentences[:-1] + index.title_sentences)[documents]
-    counted = (index.original == np.arange(index.size))[documents] & in_body
-    found = (
-        _recurring(index, documents, counted) | _bare(index, documents) | _labelled(index, documents, counted)
+    in_body = np.ones(len(documents), bool)
+    in_body[ranges(index.document_sentences[:-1], index.bodies)] = False
+    counted = index.is_original[documents] & in_body
+    roles = _roles(index.spellings)
+    prose, openings = joined(
+        index.in_blocks(
+            lambda first, last: _scan(
+                index.tokens,
+                index.sentence_starts[index.document_sentences[first] : index.document_sentences[last] + 1],
+                roles,
+            ),
+            "Finding page furniture",
+        )
     )
-    return found & in_body
+    found = _bare(index, documents, prose) | _labelled(index, documents, counted, openings.reshape(-1, 3))
+    del openings
+    return (found | _recurring(index, documents, counted)) & in_body
+
+
+def _roles(spellings: pl.DataFrame) -> np.ndarray:
+    form, kind = pl.col("form"), pl.col("kind")
+    is_telling = (kind == Kind.WORD) | form.str.contains(r"^\p{Lu}{3,}$")
+    is_word = pl.col("key").is_in(form.implode()) & ~form.str.ends_with(".")
+    roles = (
+        # Letters without case count as lower case, so that their scripts are prose.
+        LOWER * (form.str.contains(r"^[\p{Ll}\p{Lo}]") & (kind <= Kind.STOP))
+        + OPENS * (is_telling & is_word)
+        + FOLLOWS * (is_telling | (form == ":"))
+        + SHOUTS * (is_word & form.str.contains(r"^\p{Lu}{4,}$"))
+    )
+    return spellings.select(roles).to_series().to_numpy().astype(np.uint8)
+
+
+@njit(cache=True, nogil=True)
+def _scan(
+    tokens: np.ndarray, sentence_starts: np.ndarray, roles: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each sentence has a word in lower case; and its two opening forms and first shouted one, or -1."""
+    prose = np.zeros(len(sentence_starts) - 1, np.bool_)
+    openings = np.empty(3 * len(prose), np.int32)
+    for sentence in range(len(prose)):
+        start, seen, shouted = sentence_starts[sentence], 0, -1
+        for at in range(start, sentence_starts[sentence + 1]):
+            role = roles[tokens[at]]
+            if role & ~seen & SHOUTS:
+                shouted = tokens[at]
+            seen |= role
+        first, second = tokens[start], tokens[min(start + 1, len(tokens) - 1)]
+        prose[sentence] = seen & LOWER
+        openings[3 * sentence] = first if roles[first] & OPENS and roles[second] & FOLLOWS else -1
+        openings[3 * sentence + 1], openings[3 * sentence + 2] = second, shouted
+    return prose, openings
 
 
 def _recurring(index: "Index", documents: np.ndarray, counted: np.ndarray) -> np.ndarray:
     wording, firsts = number_keys(index.stored.arrays["sentence_hashes"])
-    often = np.bincount(wording[counted], minlength=len(firsts)) >= RECURRENCES
+    often = tally(wording[counted], len(firsts)) >= RECURRENCES
     suspects = np.flatnonzero(often[wording] & counted)
-    lengths, rows = np.diff(index.sentence_starts), documents[suspects]
-    sizes = np.diff(index.sentence_starts[index.document_sentences])
-    repeated_share = np.bincount(rows, lengths[suspects], index.size)[rows] / sizes[rows]
+    lengths, rows = index.sentence_starts[suspects + 1] - index.sentence_starts[suspects], documents[suspects]
+    repeated_share = np.bincount(rows, lengths, index.size)[rows] / np.diff(index.document_starts)[rows]
     # With few dates, as when papers carry only a year, a sentence cannot be asked to recur on many.
     days = RECURRENCES if len(np.unique(index.days)) >= 4 * RECURRENCES else 1
     verdicts = (
@@ -58,53 +104,16 @@ def _recurring(index: "Index", documents: np.ndarray, counted: np.ndarray) -> np
     return recurs[wording]
 
 
-def _bare(index: "Index", documents: np.ndarray) -> np.ndarray:
-    spellings = index.spellings
-    # Letters without case count as lower case, so that their scripts are prose.
-    is_lower = (
-        spellings["form"].str.contains(r"^[\p{Ll}\p{Lo}]") & (spellings["kind"] <= Kind.STOP)
-    ).to_numpy()
-    prose = _first_form(index, is_lower) >= 0
-    prose_counts = np.bincount(documents[prose], minlength=index.size)
+def _bare(index: "Index", documents: np.ndarray, prose: np.ndarray) -> np.ndarray:
+    prose_counts = tally(documents[prose], index.size)
     is_article = (prose_counts >= PROSE_SENTENCES) & (2 * prose_counts > np.diff(index.document_sentences))
     return ~prose & is_article[documents]
 
 
-def _first_form(index: "Index", wanted: np.ndarray) -> np.ndarray:
-    """The first of the wanted forms in each sentence, or -1."""
-    starts = index.sentence_starts
-    return np.concatenate(
-        in_parts(lambda a, b: _scan(index.tokens, starts[a : b + 1], wanted), len(starts) - 1)
-    )
-
-
-@njit(cache=True, nogil=True)
-def _scan(tokens: np.ndarray, sentence_starts: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    found = np.full(len(sentence_starts) - 1, -1, np.int32)
-    for sentence in range(len(found)):
-        for at in range(sentence_starts[sentence], sentence_starts[sentence + 1]):
-            if wanted[tokens[at]]:
-                found[sentence] = tokens[at]
-                break
-    return found
-
-
-def _labelled(index: "Index", documents: np.ndarray, counted: np.ndarray) -> np.ndarray:
-    spellings, starts = index.spellings, index.sentence_starts[:-1]
-    first, second = index.tokens[starts], index.tokens[np.minimum(starts + 1, len(index.tokens) - 1)]
-    form = pl.col("form")
-    is_telling = (pl.col("kind") == Kind.WORD) | form.str.contains(r"^\p{Lu}{3,}$")
-    is_word = pl.col("key").is_in(form.implode()) & ~form.str.ends_with(".")
-    roles = spellings.select(
-        opens=is_telling & is_word,
-        follows=is_telling | (form == ":"),
-        shouts=is_word & form.str.contains(r"^\p{Lu}{4,}$"),
-    )
-    opens, follows, shouts = (role.to_numpy() for role in roles)
-    is_article = np.diff(index.document_sentences) > PROSE_SENTENCES
-    opened = np.flatnonzero(opens[first] & follows[second] & is_article[documents])
-    shouted = _first_form(index, shouts)
-    loud = np.flatnonzero((shouted >= 0) & is_article[documents])
+def _labelled(index: "Index", documents: np.ndarray, counted: np.ndarray, forms: np.ndarray) -> np.ndarray:
+    first, second, shouted = forms.T
+    in_article = (np.diff(index.document_sentences) > PROSE_SENTENCES)[documents]
+    opened, loud = np.flatnonzero((first >= 0) & in_article), np.flatnonzero((shouted >= 0) & in_article)
     sentences = np.concatenate([opened, loud])
     rows = documents[sentences]
     openings = pl.DataFrame(

@@ -2,17 +2,20 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import polars as pl
 
+from explorer.arrays import cores, on_all_cores
 from explorer.corpus.derived import Values, remembered
+from explorer.corpus.mapping import let_go
 from explorer.corpus.store import Stored
 from explorer.corpus.wordlist import WordList
+from explorer.progress import report
 from explorer.text.languages import language
 from explorer.text.words import Kind, describe
 
@@ -22,8 +25,12 @@ if TYPE_CHECKING:
     from explorer.corpus.names import Names
 
 NO_DATE = np.iinfo(np.int32).min
-RULES = 11  # raise it with any change to what is derived, so that kept values are built again
+RULES = 12  # raise it with any change to what is derived, so that kept values are built again
 WORDS_FILE = "words.txt"
+BLOCK_TOKENS = 2**22
+HELD_BLOCKS = 48  # read before their pages are let go
+
+T = TypeVar("T")
 
 
 class Index:
@@ -48,6 +55,27 @@ class Index:
         """
         key = f"{self.fingerprint if by_words else self._revision} {name}"
         return remembered(self.folder / "derived", key, build, limit=6 * self.tokens.nbytes)
+
+    def in_blocks(self, work: Callable[[int, int], T], stage: str = "") -> Iterator[T]:
+        """`work(first, last)` over all rows, a few million tokens at a time, on all cores and in order."""
+        count = max(len(self.tokens) // BLOCK_TOKENS, cores() if self.size > 1000 else 1)
+        cuts = np.searchsorted(self.document_starts, np.arange(count) * len(self.tokens) // count)
+        for done, found in enumerate(on_all_cores(work, sorted({*cuts.tolist(), self.size})), 1):
+            if done % HELD_BLOCKS == 0:
+                let_go()
+            if stage:
+                report(stage, done, count)
+            yield found
+
+    def sample(
+        self, rows: np.ndarray, *, documents: int | None = None, tokens: int | None = None
+    ) -> np.ndarray:
+        """As many of `rows` as fit both limits, and at least one. They are drawn, and ordered, by their words."""
+        drawn = rows[np.argsort(self.draws[rows], kind="stable")[:documents]]
+        if tokens is None:
+            return drawn
+        lengths = self.document_starts[drawn + 1] - self.document_starts[drawn]
+        return drawn[: max(1, int(np.searchsorted(np.cumsum(lengths), tokens, "right")))]
 
     def state_folder(self, name: str) -> Path:
         """A place for what outlives an append. Whoever reads it checks that it still fits the documents."""
@@ -95,6 +123,10 @@ class Index:
             return {"original": find_originals(self.stored.arrays["sketches"])}
 
         return self.cached("copies", build, by_words=False)["original"]
+
+    @cached_property
+    def is_original(self) -> np.ndarray:
+        return self.original == np.arange(self.size)
 
     @cached_property
     def draws(self) -> np.ndarray:
@@ -180,19 +212,16 @@ class Index:
 
     @cached_property
     def term_counts(self) -> "csr_array":
-        """Documents by terms, without furniture."""
+        """Documents by terms, without furniture. Its rows are not sorted, and cannot be: take a copy of some."""
         from scipy.sparse import csr_array
 
-        def matrix(parts: Values) -> csr_array:
-            return csr_array((parts["data"], parts["indices"], parts["indptr"]), (self.size, len(self.terms)))
+        parts = self.term_parts
+        return csr_array((parts["data"], parts["indices"], parts["indptr"]), (self.size, len(self.terms)))
 
-        def build() -> Values:
-            ordered = matrix(self.term_parts).sorted_indices()
-            return {"data": ordered.data, "indices": ordered.indices, "indptr": ordered.indptr}
-
-        counts = matrix(self.cached("sorted term counts", build))
-        counts.has_canonical_format = True
-        return counts
+    @property
+    def term_spread(self) -> np.ndarray:
+        """The number of documents that hold each term."""
+        return self.term_parts["spread"]
 
     @cached_property
     def names(self) -> "Names":

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from explorer.arrays import in_parts, offsets
+from explorer.arrays import joined, offsets, tally
 from explorer.corpus.derived import Values
 from explorer.corpus.wordlist import WordList
 from explorer.text.languages import Language, language
@@ -34,7 +34,7 @@ def count_forms(index: "Index") -> Values:
     Only the second count shows a word's own case, since titles and openings are capitalised anyway.
     """
     furniture, is_mark = index.furniture, index.spellings["kind"].to_numpy() == Kind.PUNCTUATION
-    parts = in_parts(
+    parts = index.in_blocks(
         lambda first, last: _count_forms(
             index.tokens,
             index.sentence_starts,
@@ -43,9 +43,9 @@ def count_forms(index: "Index") -> Values:
             furniture,
             is_mark,
         ),
-        index.size,
+        "Counting words",
     )
-    total, inside = np.sum(parts, axis=0)
+    total, inside = sum(parts, np.zeros((2, len(is_mark)), np.int64))
     return {"total": total, "inside": inside}
 
 
@@ -58,7 +58,7 @@ def _count_forms(
     furniture: np.ndarray,
     is_mark: np.ndarray,
 ) -> np.ndarray:
-    counts = np.zeros((2, len(is_mark)), np.int64)
+    counts = np.zeros((2, len(is_mark)), np.int32)
     for document in range(len(title_sentences)):
         body = document_sentences[document] + title_sentences[document]
         for sentence in range(document_sentences[document], document_sentences[document + 1]):
@@ -128,20 +128,20 @@ def build_lexicon(index: "Index") -> Values:
 
 
 def count_terms(index: "Index") -> Values:
-    """The parts of the documents-by-terms matrix."""
+    """The parts of the documents-by-terms matrix, and each term's number of documents."""
     known = index.furniture, index.form_terms, len(index.terms)
-    parts = in_parts(
+    parts = index.in_blocks(
         lambda first, last: _count_terms(
             index.tokens,
             index.sentence_starts,
             index.document_sentences[first : last + 1],
             *known,
         ),
-        index.size,
+        "Counting terms",
     )
-    terms, counts, lengths = (np.concatenate(part) for part in zip(*parts, strict=True))
+    terms, counts, lengths = joined(parts)
     starts = offsets(lengths).astype(np.int32 if len(terms) < 2**31 else np.int64)
-    return {"data": counts, "indices": terms, "indptr": starts}
+    return {"data": counts, "indices": terms, "indptr": starts, "spread": tally(terms, len(index.terms))}
 
 
 @njit(cache=True, nogil=True)
@@ -156,7 +156,7 @@ def _count_terms(
     most = sentence_starts[document_sentences[-1]] - sentence_starts[document_sentences[0]]
     terms, counts = np.empty(most, np.int32), np.empty(most, np.int32)
     lengths = np.empty(len(document_sentences) - 1, np.int64)
-    places, size = np.full(term_count, -1, np.int64), 0
+    places, size = np.zeros(term_count, np.int32), 0
     for document in range(len(lengths)):
         first = size
         for sentence in range(document_sentences[document], document_sentences[document + 1]):
@@ -165,9 +165,9 @@ def _count_terms(
             for at in range(sentence_starts[sentence], sentence_starts[sentence + 1]):
                 term = form_terms[tokens[at]]
                 if term >= 0:
-                    if places[term] < first:
-                        places[term], terms[size], counts[size] = size, term, 0
-                        size += 1
-                    counts[places[term]] += 1
+                    if places[term] <= first:
+                        terms[size], counts[size] = term, 0
+                        size = places[term] = size + 1
+                    counts[places[term] - 1] += 1
         lengths[document] = size - first
     return terms[:size], counts[:size], lengths

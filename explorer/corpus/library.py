@@ -16,6 +16,7 @@ import platformdirs
 
 from explorer.cache import manifest
 from explorer.errors import InputError
+from explorer.saving import write_whole
 
 if TYPE_CHECKING:
     from explorer.corpus.corpus import Corpus
@@ -105,7 +106,7 @@ class Library:
         folder = self.folder / secrets.token_hex(6)
         key = f"yours:{folder.name}"
         # The title comes first, so that an import that is killed can be seen, and finished or removed.
-        _write(folder / TITLE_FILE, title)
+        write_whole(folder / TITLE_FILE, title.encode())
         try:
             return key, self.add(key, files, **options)
         except BaseException:
@@ -130,7 +131,7 @@ class Library:
         return WordList.read(file) if file.exists() else None
 
     def save_words(self, key: str, words: WordList) -> None:
-        _write(self._words_file(key), words.text)
+        write_whole(self._words_file(key), words.text.encode())
 
     def _entries(self) -> dict[str, Entry]:
         served = {entry.key: entry for entry in self.served}
@@ -157,13 +158,3 @@ class Library:
         if key in self.own() or (not self.shared and source.is_absolute() and is_corpus(source)):
             return source / WORDS_FILE
         return self.folder / "words" / f"{key.replace(':', '-')}.txt"
-
-
-def _write(file: Path, text: str) -> None:
-    draft = file.with_name(f".{file.name}.{secrets.token_hex(4)}")
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(file)
-    except OSError as error:
-        raise InputError(f"Could not save {file.name}: {error.strerror}. Nothing was changed.") from error

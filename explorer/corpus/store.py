@@ -9,21 +9,24 @@ import os
 import shutil
 import uuid
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 
 from explorer.arrays import cores
+from explorer.corpus.mapping import map_table, plain
 from explorer.errors import InputError
 from explorer.progress import report
+from explorer.readers.given import visible
+from explorer.readers.paths import LOCK
 from explorer.text import languages
 
 if TYPE_CHECKING:
@@ -31,7 +34,6 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-LOCK = "import.lock"
 _DATA = "data-" + "[0-9a-f]" * 32
 SHARD_BYTES = 8_000_000
 CLUSTER_SHARDS = 32  # in flight at once
@@ -52,6 +54,7 @@ class Manifest:
     revision: str = ""  # new with every import; derived files are kept under it
     shards: int = 0
     lengths: dict[str, int] = field(default_factory=lambda: dict.fromkeys(COLUMNS, 0))
+    reading: dict[str, Any] = field(default_factory=dict)  # the columns and day order chosen by hand
     format: int = FORMAT
 
 
@@ -82,7 +85,11 @@ class Stored:
 
     @cached_property
     def documents(self) -> pl.DataFrame:
-        return pl.concat(map(_frame, self._tables["documents"]), how="diagonal_relaxed", rechunk=False)
+        return _joined(table.select(visible(table.column_names)) for table in self._tables["documents"])
+
+    def rows(self) -> pl.DataFrame:
+        """The documents with the hidden columns that `explorer.readers.given` describes."""
+        return _joined(self._tables["documents"])
 
     @cached_property
     def forms(self) -> pl.Series:
@@ -93,13 +100,12 @@ def is_corpus(folder: Path) -> bool:
     return (Path(folder) / MANIFEST).is_file() and any(Path(folder).glob(_DATA))
 
 
-def map_table(path: Path) -> pa.Table:
-    with pa.memory_map(str(path)) as file:
-        return pa.ipc.open_file(file).read_all()
-
-
 def _frame(table: pa.Table) -> pl.DataFrame:
     return pl.DataFrame(pl.from_arrow(table, rechunk=False))
+
+
+def _joined(tables: Iterable[pa.Table]) -> pl.DataFrame:
+    return pl.concat(map(_frame, tables), how="diagonal_relaxed", rechunk=False)
 
 
 def _map(data: Path, name: str, length: int) -> np.ndarray:
@@ -107,7 +113,7 @@ def _map(data: Path, name: str, length: int) -> np.ndarray:
         empty = np.zeros(0, COLUMNS[name])
         empty.flags.writeable = False  # as a mapped array is, or kernels would be compiled again
         return empty
-    return np.asarray(np.memmap(data / f"{name}.bin", COLUMNS[name], "r", shape=length))
+    return plain(np.memmap(data / f"{name}.bin", COLUMNS[name], "r", shape=length))
 
 
 def _shard_path(data: Path, name: str, shard: int) -> Path:
@@ -124,6 +130,7 @@ class Writer:
         self.manifest = self._before.manifest if self._before else Manifest(language or "en")
         self._pending: deque[tuple[pl.DataFrame, Future]] = deque()
         self._forms: FormNumbers | None = None
+        self.reading = self.manifest.reading
         if language and language != self.manifest.language:
             known = languages.LANGUAGES[self.manifest.language]
             raise InputError(
@@ -133,7 +140,7 @@ class Writer:
     @property
     def stored(self) -> pl.DataFrame | None:
         """The documents that were there before this import."""
-        return self._before.documents if self._before else None
+        return self._before.rows() if self._before else None
 
     def restart(self) -> None:
         """Forget all documents, stored or added. The stored ones stay until the import succeeds."""
@@ -163,7 +170,11 @@ class Writer:
                 os.fsync(file.fileno())
         draft = self._folder / f"{MANIFEST}.draft"
         with draft.open("w") as file:
-            json.dump(asdict(replace(self.manifest, revision=uuid.uuid4().hex)), file, indent=2)
+            json.dump(
+                asdict(replace(self.manifest, revision=uuid.uuid4().hex, reading=self.reading)),
+                file,
+                indent=2,
+            )
             file.flush()
             os.fsync(file.fileno())
         draft.replace(self._folder / MANIFEST)

@@ -47,10 +47,12 @@ class WordList:
 
     @classmethod
     def read(cls, path: str | Path) -> "WordList":
+        from explorer.readers.decoding import read_text
+
         try:
-            return cls.parse(Path(path).read_text(encoding="utf-8-sig"))
+            return cls.parse(read_text(Path(path), LONGEST_LIST + 1))
         except UnicodeDecodeError as error:
-            raise InputError(f"The word list {path} is not UTF-8 text. Save it again as UTF-8.") from error
+            raise InputError(f"The word list {path} is not readable text. Save it again as UTF-8.") from error
         except OSError as error:
             raise InputError(f"Could not read the word list {path}: {error.strerror}.") from error
 

@@ -71,7 +71,7 @@ class Classic(Result):
         return [coherence(self.corpus.index, self.corpus.distinct_rows, side.terms) for side in self.sides]
 
     @property
-    def note(self) -> str:  # type: ignore[override]
+    def note(self) -> str:
         ours, theirs = self.sides
         name, count = MODELS[theirs.name], len(self.corpus.distinct_rows)
         shared = overlaps(ours.terms, theirs.terms)

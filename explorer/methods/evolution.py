@@ -12,7 +12,7 @@ from explorer.corpus.index import NO_DATE
 from explorer.corpus.periods import Periods, periods
 from explorer.errors import InputError
 from explorer.methods.result import Result
-from explorer.methods.topics import Node, Topic, Topics, topics
+from explorer.methods.topics import Node, Topic, Topics, as_topics, topics
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -39,8 +39,7 @@ class Evolution(Result):
 
     @cached_property
     def _source_order(self) -> np.ndarray:
-        index = self.corpus.index
-        sizes = np.bincount(index.source_ids[self.corpus.rows] % (len(index.sources) + 1))
+        sizes = self.corpus.source_sizes
         return np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
 
     @cached_property
@@ -81,7 +80,7 @@ class Evolution(Result):
         return self.corpus.only(found.rows, found.label.partition(" · ")[2])
 
     @property
-    def note(self) -> str:  # type: ignore[override]
+    def note(self) -> str:
         undated = np.count_nonzero(self.corpus.index.days[self.corpus.rows] == NO_DATE) if self.periods else 0
         return self.topics.note + (f" {undated:,} have no date and are in no period." if undated else "")
 
@@ -132,9 +131,7 @@ def evolution(
             "These documents have no sources. Counting by source needs a source or a link column."
         )
     steps = None if period == "all" or not len(selection) else periods(selection, period)
-    return Evolution(
-        selection, corpus if isinstance(corpus, Topics) else topics(corpus, **options), steps, by
-    )
+    return Evolution(selection, as_topics(corpus, **options), steps, by)
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +159,7 @@ class Comparison(Result):
         return graph
 
     @property
-    def note(self) -> str:  # type: ignore[override]
+    def note(self) -> str:
         sides = [side for _, side in self.graph.nodes(data="side")]
         both, first, second = map(sides.count, ("both", "first", "second"))
         return f"{both} nodes are shared; {first} are in the first only, {second} in the second."

@@ -13,7 +13,10 @@ class Result:
 
     corpus: Corpus
 
-    note: str = ""  # how much of the selection the result covers, or why it is empty
+    @property
+    def note(self) -> str:
+        """How much of the selection the result covers, or why it is empty."""
+        return ""
 
     def records(self) -> list[dict[str, Any]]:
         """The result as rows that JSON can hold."""

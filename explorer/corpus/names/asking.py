@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 import numpy as np
 from numba import njit
 
-from explorer.arrays import best, owners, ranges
+from explorer.arrays import best, owners, places_in_groups, ranges
 from explorer.corpus.index import Index
 from explorer.corpus.names.spotting import CAPITAL, PARTICLES, Name, NameWords, find_runs
 from explorer.corpus.readings import read_once
@@ -54,7 +54,7 @@ def read_runs(index: Index, words: NameWords) -> tuple[Counter[Name], Readings]:
     ranks[kept[:budget]] = np.arange(len(kept[:budget]))
     drawn = _draw(ids, ranks, sentences, index.stored.arrays["sentence_hashes"], budget)
     ranked, slots = np.nonzero(drawn >= 0)
-    turn = np.arange(len(ranked)) - np.searchsorted(ranked, ranked)
+    turn = places_in_groups(ranked)
     chosen = best(spread[kept[ranked]] / 3.0**turn, budget)
     uses, ranked = drawn[ranked, slots][chosen], ranked[chosen]
 

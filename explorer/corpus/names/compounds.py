@@ -5,6 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
+from explorer.arrays import tally, tally_pairs
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
 from explorer.corpus.names.asking import OTHER, PERSON
@@ -16,11 +17,9 @@ FEWEST = 5  # mentions that make a habit
 
 def compounds(index: Index, spotted: Values, meant: np.ndarray, links: Links) -> list[tuple[int, str]]:
     """Join names that seldom stand apart, as in "Belt and Road"."""
-    ends = (spotted["starts"] + spotted["lengths"])[:-1]
-    gaps = spotted["starts"][1:] - ends
-    at = np.flatnonzero((gaps <= 1) & (np.diff(spotted["sentences"]) == 0))
-    joiners = np.where(gaps[at], index.tokens[ends[at]], -1)
-    uses = np.bincount(meant, minlength=len(links.names))
+    at = np.flatnonzero(spotted["gaps"] <= 1)
+    joiners = np.where(spotted["gaps"][at], spotted["after"][at], -1)
+    uses = tally(meant, len(links.names))
     one, other, count = pl.col("one"), pl.col("other"), pl.col("len")
     totals = [pl.lit(pl.Series(uses)).gather(end) for end in (one, other)]
     found = (
@@ -52,11 +51,10 @@ def compounds(index: Index, spotted: Values, meant: np.ndarray, links: Links) ->
 
 def numbered(index: Index, spotted: Values, meant: np.ndarray, links: Links) -> list[tuple[int, str]]:
     """Names that one number mostly follows, as in "Article 50"."""
-    after = index.tokens.take(spotted["starts"] + spotted["lengths"], mode="clip")
-    at = np.flatnonzero((index.spellings["kind"].to_numpy() == Kind.NUMBER)[after])
-    pairs, counts = np.unique(meant[at].astype(np.int64) << 32 | after[at], return_counts=True)
-    usual = pairs[(counts >= FEWEST) & (counts > 0.6 * np.bincount(meant)[pairs >> 32])].tolist()
-    found = ((pair >> 32, index.forms[pair & 0xFFFFFFFF]) for pair in usual)
+    at = np.flatnonzero((index.spellings["kind"].to_numpy() == Kind.NUMBER)[spotted["after"]])
+    names, forms, counts = tally_pairs(meant[at], spotted["after"][at])
+    is_usual = (counts >= FEWEST) & (counts > 0.6 * tally(meant, len(links.names))[names])
+    found = zip(names[is_usual].tolist(), index.forms.gather(forms[is_usual]), strict=True)
     return [
         (n, " ".join([*links.names[n], number]))
         for n, number in found

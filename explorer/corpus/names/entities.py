@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import polars as pl
 
-from explorer.arrays import offsets, owners
+from explorer.arrays import offsets, owners, tally, tally_pairs
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
 from explorer.corpus.names.asking import GROUP, NO_NAME, ORGANISATION, OTHER, PERSON, PLACE
@@ -31,13 +31,12 @@ def find_names(index: Index) -> Values:
     names = [tuple(text.split(" ")) for text in spotted["names"]["name"]]
     types = spotted["names"]["type"].to_list()
     apart = {fold(rule.word) for rule in index.words.of("split")}
-    found = spotted["found"]
-    documents = owners(index.document_sentences)[spotted["sentences"]]
-    forms = short_forms(names, types, apart)
-    in_title = spotted["sentences"] < (index.document_sentences[:-1] + index.title_sentences)[documents]
-    meant = resolve(found, offsets(np.bincount(documents, minlength=index.size)), in_title, forms, types)
-    counts = np.bincount(meant, minlength=len(names))
-    is_surname = 2 * counts < np.bincount(found, minlength=len(names))
+    found, document_mentions = spotted["found"], spotted["document_mentions"]
+    documents = owners(document_mentions)
+    meant = resolve(found, document_mentions, spotted["in_title"], short_forms(names, types, apart), types)
+    counts = tally(meant, len(names))
+    is_surname = 2 * counts < tally(found, len(names))
+    report("Linking names")
     links = Links(names, types, Stands(documents, meant, len(names), index.draws), is_surname, apart)
     links.link_all()
     wholes = compounds(index, spotted, meant, links) + numbered(index, spotted, meant, links)
@@ -47,29 +46,28 @@ def find_names(index: Index) -> Values:
     for entity, (_, _, members) in enumerate(things):
         entity_of[members] = entity
     entities = entity_of[meant]
-    kept = np.flatnonzero(entities >= 0)
-    kept = kept[~_is_credit(index, things, spotted, kept, entities[kept], documents[kept])]
+    del meant
+    kept = (entities >= 0) & ~_is_credit(index, things, spotted, entities, documents)
+    found, entities = found[kept], entities[kept]
     # A short form leads to whom it means most often.
-    pairs, uses = np.unique(found[kept].astype(np.int64) << 32 | entities[kept], return_counts=True)
-    pairs = pairs[np.argsort(-uses, kind="stable")]
+    written, meanings, uses = tally_pairs(found, entities)
+    order = np.argsort(-uses, kind="stable")
     labels = [label for label, _, _ in things]
     spellings = {
-        "spelling": labels + spotted["names"]["name"].gather(pairs >> 32).to_list(),
-        "key": list(map(fold, labels)) + [links.keys[name] for name in (pairs >> 32).tolist()],
-        "entity": np.concatenate([np.arange(len(labels)), pairs & 0xFFFFFFFF]),
+        "spelling": spotted["names"]["name"].gather(written[order]).to_list() + labels,
+        "key": [links.keys[name] for name in written[order].tolist()] + list(map(fold, labels)),
+        "entity": np.concatenate([meanings[order], np.arange(len(labels))]),
     }
     unused = np.flatnonzero((entity_of < 0) & (counts > 0)).tolist()
     leftovers = sorted({word for name in unused if types[name] != GROUP for word in names[name]})
     schema = {"spelling": pl.String, "key": pl.String, "entity": pl.Int64}
     return {
         "entities": pl.DataFrame([thing[:2] for thing in things], {"label": str, "type": str}, orient="row"),
-        "spellings": pl.DataFrame(spellings, schema).pipe(
-            lambda t: pl.concat([t[len(labels) :], t[: len(labels)]])
-        ),
+        "spellings": pl.DataFrame(spellings, schema),
         "leftovers": pl.DataFrame({"word": leftovers}, {"word": str}),
-        "entities_meant": entities[kept],
-        "is_demonym": np.array([type == GROUP for type in types], bool)[found[kept]],
-        "document_mentions": offsets(np.bincount(documents[kept], minlength=index.size)),
+        "entities_meant": entities,
+        "is_demonym": np.array([type == GROUP for type in types], bool)[found],
+        "document_mentions": offsets(tally(documents[kept], index.size)),
         **{part: spotted[part][kept] for part in ("starts", "lengths", "sentences")},
     }
 
@@ -85,19 +83,16 @@ def _spot(index: Index) -> Values:
         known = Dictionary(index, words)
     names = sorted(known.types)
     is_person = np.array([known.types[name] == PERSON for name in names], bool)
-    starts, lengths, sentences, found = find_mentions(index, words, names, is_person, known.titles)
-    counts = np.bincount(found, minlength=len(names))
+    mentions = find_mentions(index, words, names, is_person, known.titles)
+    counts = tally(mentions["found"], len(names))
     order = np.argsort(-counts, kind="stable")
     listed = [
         (" ".join(names[name]), known.types[names[name]])
         for name in order[: np.count_nonzero(counts)].tolist()
     ]
-    return {
+    return mentions | {
         "names": pl.DataFrame(listed, {"name": str, "type": str}, orient="row"),
-        "found": np.argsort(order).astype(np.int32)[found],
-        "starts": starts,
-        "lengths": lengths,
-        "sentences": sentences,
+        "found": np.argsort(order).astype(np.int32)[mentions["found"]],
     }
 
 
@@ -166,20 +161,14 @@ def _is_credit(
     index: Index,
     things: list[Thing],
     spotted: Values,
-    kept: np.ndarray,
     entities: np.ndarray,
     documents: np.ndarray,
 ) -> np.ndarray:
     """Mentions that are furniture inside a sentence: an outlet naming itself, and names that live in brackets."""
-    starts = spotted["starts"][kept]
-    is_bracket = index.forms.is_in(["(", ")", "/", "|", "©", "[", "]"]).to_numpy()
-    after = index.tokens.take(starts + spotted["lengths"][kept], mode="clip")
-    closed_in = is_bracket[index.tokens[starts - 1]] | (index.forms.is_in([")", "/", "]"]).to_numpy()[after])
-    totals = np.bincount(entities, minlength=len(things))
+    totals = tally(entities[entities >= 0], len(things))
+    bracketed = tally(entities[(entities >= 0) & spotted["in_brackets"]], len(things))
     is_body = np.array([type != PLACE for _, type, _ in things], bool)
-    is_credit = (
-        is_body & (totals >= CREDIT_MENTIONS) & (np.bincount(entities, closed_in, len(things)) > 0.6 * totals)
-    )
+    is_credit = np.append(is_body & (totals >= CREDIT_MENTIONS) & (bracketed > 0.6 * totals), False)
     keys = [fold(name) for name in spotted["names"]["name"].head(20_000)]
     bodies = {
         keys[n]: e
@@ -188,9 +177,9 @@ def _is_credit(
         for n in members
         if n < len(keys)
     }
-    own = np.full(len(index.sources) + 1, -1)
+    own = np.full(len(index.sources) + 1, -1, np.int32)
     for number, source in enumerate(index.sources):
         parts = [source, *source.split("."), source.removeprefix("The ")]
         guesses = [guess for part in map(fold, parts) for guess in (part, part.removeprefix("the"))]
         own[number] = next((bodies[guess] for guess in guesses if guess in bodies), -1)
-    return is_credit[entities] | (own[index.source_ids[documents]] == entities)
+    return is_credit[entities] | (own[index.source_ids][documents] == entities)

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from explorer.arrays import in_parts
+from explorer.arrays import joined, offsets
+from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
 from explorer.text.hashing import hash_texts, mix
 from explorer.text.words import Kind
@@ -132,12 +133,12 @@ def name_words(index: Index) -> NameWords:
 
 def find_runs(index: Index, words: NameWords) -> tuple[np.ndarray, ...]:
     """Runs of capitalised words outside furniture and copies: first token, length, sentence and hash."""
-    wanted = ~index.furniture & np.repeat(
-        index.original == np.arange(index.size), np.diff(index.document_sentences)
-    )
+    wanted = ~index.furniture & np.repeat(index.is_original, np.diff(index.document_sentences))
     known = index.tokens, index.sentence_starts, wanted, words.roles, words.form_words, words.hashes
-    parts = in_parts(lambda first, last: _runs(first, last, *known), len(wanted))
-    return tuple(np.concatenate(part) for part in zip(*parts, strict=True))
+    bounds = index.document_sentences
+    return joined(
+        index.in_blocks(lambda a, b: _runs(bounds[a], bounds[b], *known), "Finding capitalised words")
+    )
 
 
 @njit(cache=True, nogil=True)
@@ -197,8 +198,12 @@ def _runs(
 
 def find_mentions(
     index: Index, words: NameWords, names: Sequence[Name], is_person: np.ndarray, titles: frozenset[str]
-) -> tuple[np.ndarray, ...]:
-    """The longest known name at each place in the text: first token, length, sentence and the name's number."""
+) -> Values:
+    """The longest known name at each place in the text.
+
+    Each mention has its first token (`starts`), `lengths`, `sentences`, the name `found`, the form that comes `after`
+    it, whether it is `in_title` or `in_brackets`, and its `gaps` to the next: 0 or 1 tokens, or 2 for further off.
+    """
     used = pl.Series(sorted({word for name in names for word in name}), dtype=pl.String)
     numbers = dict(zip(used, words.words.search_sorted(used), strict=True))
     # A trie. Node w + 1 is the word w at a name's start; `steps` leads on from a node by a word.
@@ -217,10 +222,23 @@ def find_mentions(
     is_namelike = (words.lower_shares < 0.5) & ~words.words.is_in(list(titles)).to_numpy()
     known = index.tokens, index.sentence_starts, index.furniture, words.roles, words.form_words
     trie = node_names, node_steps, step_keys, step_nodes
-    parts = in_parts(
-        lambda a, b: _mentions(a, b, *known, *trie, is_person, is_namelike), len(index.furniture)
-    )
-    return tuple(np.concatenate(part) for part in zip(*parts, strict=True))
+    is_before, is_after = (index.forms.is_in(list(marks)).to_numpy() for marks in ("()/|©[]", ")/]"))
+
+    def search(first: int, last: int) -> tuple[np.ndarray, ...]:
+        bounds = index.document_sentences[first : last + 1]
+        starts, lengths, sentences, found = _mentions(
+            bounds[0], bounds[-1], *known, *trie, is_person, is_namelike
+        )
+        ends, counts = starts + lengths, np.diff(np.searchsorted(sentences, bounds))
+        after, gaps = index.tokens.take(ends, mode="clip"), np.full(len(starts), 2, np.uint8)
+        gaps[:-1] = np.where(sentences[1:] == sentences[:-1], np.minimum(starts[1:] - ends[:-1], 2), 2)
+        in_title = sentences < np.repeat(index.bodies[first:last], counts)
+        in_brackets = is_before[index.tokens[starts - 1]] | is_after[after]
+        return starts, lengths, sentences, found, after, in_title, in_brackets, gaps, counts
+
+    *columns, counts = joined(index.in_blocks(search, "Finding names"))
+    parts = "starts", "lengths", "sentences", "found", "after", "in_title", "in_brackets", "gaps"
+    return dict(zip(parts, columns, strict=True), document_mentions=offsets(counts))
 
 
 @njit(cache=True, nogil=True)

@@ -3,6 +3,7 @@
 import numpy as np
 from numba import njit
 
+from explorer.arrays import tally, tally_pairs
 from explorer.corpus.names.asking import GROUP, NO_NAME, PERSON, PLACE
 from explorer.corpus.names.linking import fold
 from explorer.corpus.names.spotting import Name
@@ -33,9 +34,8 @@ def resolve(
     usual = np.arange(len(forms), dtype=np.int32)
     meant = _within_documents(found, starts, in_title, forms, usual)
     changed = meant != found
-    pairs, counts = np.unique(found[changed].astype(np.int64) << 32 | meant[changed], return_counts=True)
-    shorts, fulls = pairs >> 32, pairs & 0xFFFFFFFF
-    totals = np.bincount(found, minlength=len(forms))[shorts]
+    shorts, fulls, counts = tally_pairs(found[changed], meant[changed])
+    totals = tally(found, len(forms))[shorts]
     settled = np.bincount(shorts, counts, len(forms))[shorts]
     # "President Obama" may seldom be named in full, but when an Obama is, it is nearly always he.
     is_only_name = ~np.isin(types, [PLACE, NO_NAME])[shorts]

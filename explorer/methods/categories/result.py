@@ -57,7 +57,7 @@ class Categories(Result):
         return [topic.name for topic in self.topics]
 
     @property
-    def note(self) -> str:  # type: ignore[override]
+    def note(self) -> str:
         total, left = len(self.corpus), len(self.rows(None))
         coverage = f"{total - left:,} of {total:,} documents fit a category; {left:,} are unassigned."
         sections = [

@@ -63,7 +63,7 @@ class Communities(Result):
 
     def __init__(self, corpus: Corpus, query: Query, settings: dict[str, Any], stored: Values) -> None:
         self.corpus, self.query, self.settings, self._stored = corpus, query, settings, stored
-        self.links, self.note = stored["about"].row(0)
+        self.links, self._note = stored["about"].row(0)
         self.popular: pl.DataFrame = stored["popular"]
         self.hot: pl.DataFrame = stored["hot"]
         self.lone: np.ndarray = stored["lone"]
@@ -89,6 +89,10 @@ class Communities(Result):
 
     def __repr__(self) -> str:
         return f"<Communities: {self.note}>"
+
+    @property
+    def note(self) -> str:
+        return self._note
 
     def records(self) -> list[dict[str, Any]]:
         ids = self.corpus.index.table["id"]

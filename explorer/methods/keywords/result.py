@@ -34,7 +34,6 @@ class Keywords(Result):
         self._voters = sample_rows(corpus.index, corpus.distinct_rows, GROUP_TOKENS)
         self._groups: dict[int, list[GroupPhrase]] = {}
         self._anatomies: dict[int, Anatomy] = {}
-        self.note = self._note()
 
     def records(self) -> list[dict[str, Any]]:
         ids = self.corpus.index.table["id"].gather(self.corpus.rows)
@@ -105,7 +104,8 @@ class Keywords(Result):
             "votes"
         ]
 
-    def _note(self) -> str:
+    @property
+    def note(self) -> str:
         index, count = self.corpus.index, len(self.corpus.distinct_rows)
         if not count:
             return "No document is selected."

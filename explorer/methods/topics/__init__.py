@@ -5,15 +5,16 @@ default differs in how it chooses and fuses seeds (`stories`) and weighs terms (
 """
 
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from explorer.corpus.corpus import Corpus
-from explorer.errors import check_choice, check_whole
+from explorer.errors import InputError, check_choice, check_whole
 from explorer.methods.topics.growth import Growth
 from explorer.methods.topics.neighbours import Neighbours, neighbours, with_external
 from explorer.methods.topics.network import Network
-from explorer.methods.topics.nodes import Node, Nodes, nodes_of
+from explorer.methods.topics.nodes import NODE_CHOICES, Node, Nodes, nodes_of
 from explorer.methods.topics.paper import literal_topics
 from explorer.methods.topics.profiles import Profiles
 from explorer.methods.topics.result import Link, Topic, Topics, graph_of, key, node_at
@@ -25,6 +26,7 @@ __all__ = [
     "Node",
     "Topic",
     "Topics",
+    "as_topics",
     "graph_of",
     "key",
     "neighbours",
@@ -66,6 +68,7 @@ def topics(
     check_whole("terms", terms, 0, 1_000)
     check_whole("external", external, 0, 100)
     check_choice("rules", rules, RULES)
+    check_choice("nodes", nodes, NODE_CHOICES)
     used = nodes_of(corpus.index, nodes if rules == "explorer" else "names")
     network = Network(corpus, span=rules == "slides") if used.kind == "names" else None
     if network and rules != "explorer":
@@ -77,6 +80,15 @@ def topics(
     if network and external:
         found = [with_external(topic, used, network, external) for topic in found]
     return Topics(corpus, used, found, options)
+
+
+def as_topics(corpus: Corpus | Topics, **options: Any) -> Topics:
+    """The topics of a selection, or those that were already found."""
+    if not isinstance(corpus, Topics):
+        return topics(corpus, **options)
+    if options:
+        raise InputError(f"These topics are already found, so {', '.join(map(repr, options))} cannot apply.")
+    return corpus
 
 
 def _grown(corpus: Corpus, nodes: Nodes, rows: np.ndarray, top: int, terms: int, merge: bool) -> list[Topic]:

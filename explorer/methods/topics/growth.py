@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from explorer.arrays import best, owners, ranges
+from explorer.arrays import best, owners, ranges, tally
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
 from explorer.methods.topics.nodes import CONCEPT, TERM, Node, Nodes, rarity
@@ -32,7 +32,7 @@ class Growth:
         index, nodes = self.nodes.index, self.nodes
         labels = _outside_names(index) if self._type == TERM else nodes.labels
         spreads = (
-            np.bincount(nodes.terms, minlength=len(labels)),
+            index.term_spread if self._type == TERM else tally(nodes.terms, len(labels)),
             np.bincount(nodes.pairs["prominent"], minlength=len(nodes.labels)),
         )
         terms, anchors = (rarity(spread, index.size) for spread in spreads)
@@ -108,7 +108,7 @@ class Growth:
         self, rows: np.ndarray, anchors: np.ndarray, named: list[Node], ends: np.ndarray, count: int
     ) -> tuple[dict[Node, float], list[Link]]:
         """Triangular growth: a term is as strong as the weaker of its edges to the two ends of a seed."""
-        rows = rows[np.argsort(self.nodes.index.draws[rows], kind="stable")[:READ_DOCUMENTS]]
+        rows = self.nodes.index.sample(rows, documents=READ_DOCUMENTS)
         near, found = self._near(rows, anchors)
         weights = (near > 1) * near / len(rows) * self._known["terms"][found]
         triangles = np.minimum(weights[ends[:, 0]], weights[ends[:, 1]])

@@ -29,7 +29,7 @@ class Neighbours(Result):
     links: list[Link]
 
     @property
-    def note(self) -> str:  # type: ignore[override]
+    def note(self) -> str:
         names, count = " and ".join(node.label for node in self.centre), len(self.evidence())
         return f"{names}: {count:,} of {len(self.corpus):,} documents."
 

@@ -8,11 +8,10 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from explorer.arrays import in_parts, offsets, owners
+from explorer.arrays import joined, offsets, owners
 from explorer.corpus.derived import Values
 from explorer.corpus.evidence import Evidence
 from explorer.corpus.index import Index
-from explorer.errors import check_choice
 from explorer.methods.topics.network import WINDOW, meet
 from explorer.methods.topics.profiles import strongest
 
@@ -64,11 +63,10 @@ class Nodes:
 
     def _find_pairs(self) -> Values:
         index = self.index
-        is_short = np.diff(index.sentence_starts[index.document_sentences]) <= SHORT_DOCUMENT
-        bodies = index.document_sentences[:-1] + index.title_sentences
-        known = self.starts, self.ids, self.sentences, bodies, is_short, len(self.labels)
-        parts = in_parts(lambda first, last: _prominent(first, last, *known), index.size)
-        nodes, node_rows, keys, rows, meets = (np.concatenate(part) for part in zip(*parts, strict=True))
+        is_short = np.diff(index.document_starts) <= SHORT_DOCUMENT
+        known = self.starts, self.ids, self.sentences, index.bodies, is_short, len(self.labels)
+        parts = index.in_blocks(lambda first, last: _prominent(first, last, *known), "Pairing names")
+        nodes, node_rows, keys, rows, meets = joined(parts)
         table = (
             pl.DataFrame({"key": keys, "row": rows, "meets": meets})
             .filter(pl.col("meets").sum().over("key") > 1)
@@ -117,7 +115,6 @@ class Nodes:
 
 def nodes_of(index: Index, kind: str) -> Nodes:
     """The nodes of a kind. "auto" is decided by the whole corpus, so that all its selections agree."""
-    check_choice("nodes", kind, NODE_CHOICES)
     if kind != "words":
         found, parts = index.names, index.term_parts
         mentions = found.document_mentions, found.entities, found.sentences

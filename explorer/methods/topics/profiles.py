@@ -41,17 +41,13 @@ class Profiles:
 
 def _build(index: Index) -> Values:
     parts = index.term_parts
-    spread = np.bincount(parts["indices"], minlength=len(index.terms))
+    spread = index.term_spread
     rarity = np.log(1 + index.size / np.maximum(spread, 1)) * (spread >= min(5, 2 + index.size // 1000))
     terms, weights = strongest(parts["indptr"], parts["indices"], parts["data"], rarity, PROFILE_TERMS)
-    hashes = np.append(
-        hash_texts(index.stems) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40), np.uint64(0)
-    )[terms]
+    hashes = np.append(hash_texts(index.stems) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40), np.uint64(0))
     weights /= np.linalg.norm(weights, axis=1, keepdims=True).clip(1e-9)
-    return {
-        "cells": (hashes // 2 % WIDTH).astype(np.uint16),
-        "weights": np.where(hashes % 2, weights, -weights),
-    }
+    weights *= np.where(hashes % 2, 1, -1).astype(np.int8)[terms]
+    return {"cells": (hashes // 2 % WIDTH).astype(np.uint16)[terms], "weights": weights}
 
 
 def strongest(

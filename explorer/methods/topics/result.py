@@ -9,6 +9,7 @@ import numpy as np
 
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence
+from explorer.errors import NOTHING_SELECTED
 from explorer.methods.result import Result
 from explorer.methods.topics.nodes import Node, Nodes
 
@@ -47,7 +48,7 @@ class Topic:
 def graph_of(topics: Iterable[Topic]) -> "nx.Graph":
     """Topics as one graph. Nodes have a label, type, score and topics; edges a weight, role and topics.
 
-    A node's key is "type:label", and its `node` number and type give its documents back through `Topics.node`.
+    A node's key is "type:label", and `node_at` gives the node back.
     """
     import networkx as nx
 
@@ -95,9 +96,9 @@ class Topics(Result):
     options: dict[str, Any] = field(default_factory=dict)  # as given to `topics`
 
     @property
-    def note(self) -> str:  # type: ignore[override]
+    def note(self) -> str:
         if not len(self.corpus):
-            return "No document is selected. Widen the search, the dates or the sources."
+            return NOTHING_SELECTED
         if not self.topics:
             what = "names" if self.nodes.kind == "names" else "key words"
             return f"No two {what} stand together in more than one selected document. Select more documents."

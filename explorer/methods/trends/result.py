@@ -156,7 +156,7 @@ class Trends(Result):
         return graph
 
     @property
-    def note(self) -> str:  # type: ignore[override]
+    def note(self) -> str:
         stream, settings, now = self.watch.stream, self.settings, self.cycles[-1]
         voice, cycle, left_out = stream.voice, settings.cycle, len(self.corpus) - len(stream.rows)
         [(_, floor, _, repeats)] = self.watch.history.bars[now].tolist()
