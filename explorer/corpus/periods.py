@@ -1,4 +1,4 @@
-"""Calendar periods: days, ISO weeks, months and years, in UTC."""
+"""Calendar periods: hours, days, ISO weeks, months and years, in UTC."""
 
 import re
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ PERIODS = ("day", "week", "month", "year")
 MOST_PERIODS = 40_000
 
 Day = str | int | date
-_UNITS = {"day": "D", "month": "M", "year": "Y"}
+_UNITS = {"hour": "h", "day": "D", "month": "M", "year": "Y"}
 _THURSDAY = 3  # 1 January 1970, counted from Monday
 
 
@@ -97,13 +97,23 @@ def as_date(day: int) -> date:
     return np.datetime64(int(day), "D").astype(date)
 
 
-def _numbers(days: np.ndarray, unit: str) -> np.ndarray:
+def period_numbers(dates: np.ndarray, unit: str) -> np.ndarray:
+    """The period of each datetime64, numbered from 1970. Weeks begin on Monday."""
     if unit == "week":
-        return (days + _THURSDAY) // 7
-    return days.astype("M8[D]").astype(f"M8[{_UNITS[unit]}]").astype(np.int64)
+        return (period_numbers(dates, "day") + _THURSDAY) // 7
+    return dates.astype(f"M8[{_UNITS[unit]}]").astype(np.int64)
+
+
+def period_starts(numbers: np.ndarray, unit: str) -> np.ndarray:
+    """The first microsecond of each numbered period."""
+    if unit == "week":
+        return period_starts(numbers * 7 - _THURSDAY, "day")
+    return numbers.astype(f"M8[{_UNITS[unit]}]").astype("M8[us]")
+
+
+def _numbers(days: np.ndarray, unit: str) -> np.ndarray:
+    return period_numbers(days.astype("M8[D]"), unit)
 
 
 def _first_days(numbers: np.ndarray, unit: str) -> np.ndarray:
-    if unit == "week":
-        return numbers * 7 - _THURSDAY
-    return numbers.astype(f"M8[{_UNITS[unit]}]").astype("M8[D]").astype(np.int64)
+    return period_numbers(period_starts(numbers, unit), "day")
