@@ -148,3 +148,10 @@ def test_derived_values_are_built_once_and_the_oldest_go(tmp_path, monkeypatch):
         assert ask(key)["x"].sum() == 499_500
     assert built == list("abcdefa")
     assert len(list((tmp_path / "derived").iterdir())) == 3
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_word_list_reads_the_same_however_it_was_saved(tmp_path, encoding):
+    text = "für\nüber\nsame: Müller = Jürgen Müller\n"
+    (tmp_path / "words.txt").write_text(text, encoding=encoding)
+    assert WordList.read(tmp_path / "words.txt") == WordList.parse(text)

@@ -71,3 +71,8 @@ def test_missing_columns_are_named(make_corpus):
         explorer.evolution(corpus)
     with pytest.raises(explorer.InputError, match="no sources"):
         explorer.evolution(corpus, period="all", by="source")
+
+
+def test_options_beside_found_topics_are_refused(news):
+    with pytest.raises(explorer.InputError, match="'peroid' cannot apply"):
+        explorer.evolution(explorer.topics(news), peroid="week")

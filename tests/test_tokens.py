@@ -34,6 +34,7 @@ def sentences(text):
         ("l'Europe et O'Brien", ["l ' Europe et O'Brien"]),
         ("cafe\u0301 ﬁne hy\xadphen", ["café fine hyphen"]),
         ("हिन्दी भाषा। ठीक", ["हिन्दी भाषा ।", "ठीक"]),
+        ("F\ufffd\ufffdin didn\ufffdt", ["F\ufffd\ufffdin didn \ufffd t"]),
         ("", []),
     ],
 )

@@ -30,6 +30,7 @@ _MARKS = {
     CLOSER: '")]”»',
 }
 _TABLE_SIZE = 0x20000
+_LOST = 0xFFFD  # what an earlier program wrote for each byte that it could not decode
 _ABBREVIATIONS = np.array(
     sorted(
         int.from_bytes(word.encode())
@@ -93,8 +94,17 @@ def _classify(data: np.ndarray, classes: np.ndarray, kinds: np.ndarray) -> None:
         code &= 255 >> (width + 1)
         for follower in range(1, width):
             code = code << 6 | data[at + follower] & 63
+        kind = classes[code] if code < _TABLE_SIZE else OTHER
+        if code == _LOST:
+            while at + width < len(data) and data[at + width] == 239:
+                if data[at + width + 1] != 191 or data[at + width + 2] != 189:
+                    break
+                width += 3
+            # Two of them in a word were one accented letter. One or three may have been a mark.
+            if width == 6 and at and kinds[at - 1] <= UPPER:
+                kind = LOWER
         for follower in range(width):
-            kinds[at + follower] = classes[code] if code < _TABLE_SIZE else OTHER
+            kinds[at + follower] = kind
         at += width
     for padding in range(12):
         kinds[at + padding] = SPACE
@@ -182,7 +192,7 @@ def _scan(
         text_sentences[text] = sentences
         data = all_data[bounds[text] : bounds[text + 1]]
         _classify(data, classes, kinds)
-        at, lines = 0, 2
+        at, lines = np.int64(0), 2  # a literal 0 would compile each helper twice
         ended = quoted = comma = spaced = False
         heading = True  # nothing but capitals, numbers and marks so far, as in a dateline
         while at < len(data):

@@ -7,6 +7,7 @@ import polars as pl
 from explorer.text.languages import Language
 
 LONGEST_WORD = 60  # characters; anything longer is a code or debris
+REPOST = "RT"  # stands before the handle of a post's first author
 
 
 class Kind(IntEnum):

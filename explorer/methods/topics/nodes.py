@@ -14,6 +14,7 @@ from explorer.corpus.evidence import Evidence
 from explorer.corpus.index import Index
 from explorer.methods.topics.network import WINDOW, meet
 from explorer.methods.topics.profiles import strongest
+from explorer.text.words import REPOST
 
 TERM, CONCEPT = "term", "concept"
 NODE_CHOICES = ("auto", "names", "words")
@@ -58,6 +59,7 @@ class Nodes:
 
         `ends` are each pair's nodes. `rows`, cut by `starts`, are the documents in which both are prominent, and
         `meets` whether they come within the window there. `prominent` and `prominent_rows` list nodes and documents.
+        `paired` is the number of documents that hold any pair.
         """
         return self.index.cached(f"prominent pairs of {self.kind}", self._find_pairs)
 
@@ -67,9 +69,11 @@ class Nodes:
         known = self.starts, self.ids, self.sentences, index.bodies, is_short, len(self.labels)
         parts = index.in_blocks(lambda first, last: _prominent(first, last, *known), "Pairing names")
         nodes, node_rows, keys, rows, meets = joined(parts)
+        met = np.sort(keys[meets])
+        recurring = pl.Series(met[1:][met[1:] == met[:-1]]).unique(maintain_order=True)
         table = (
             pl.DataFrame({"key": keys, "row": rows, "meets": meets})
-            .filter(pl.col("meets").sum().over("key") > 1)
+            .filter(pl.col("key").is_in(recurring.implode()))
             .sort("key", maintain_order=True)
         )
         runs = table["key"].rle().struct.unnest()
@@ -79,6 +83,7 @@ class Nodes:
             "starts": offsets(runs["len"].to_numpy()),
             "rows": table["row"].to_numpy(),
             "meets": table["meets"].to_numpy(),
+            "paired": np.array([table["row"].n_unique()]),
             "prominent": nodes,
             "prominent_rows": node_rows,
         }
@@ -119,7 +124,7 @@ def nodes_of(index: Index, kind: str) -> Nodes:
         found, parts = index.names, index.term_parts
         mentions = found.document_mentions, found.entities, found.sentences
         names = Nodes(index, "names", found.labels, *mentions, parts["indptr"], parts["indices"])
-        if kind == "names" or np.count_nonzero(np.bincount(names.pairs["rows"])) >= NAMED_SHARE * index.size:
+        if kind == "names" or names.pairs["paired"][0] >= NAMED_SHARE * index.size:
             return names
     from explorer.corpus.phrases import phrases
 
@@ -140,13 +145,17 @@ def _concepts(index: Index) -> Values:
     """Each document's rarest and most repeated nouns and noun phrases. They have no place in it, so all meet."""
     from explorer.corpus.phrases import phrases
     from explorer.corpus.wordclasses import WordClass, word_classes
+    from explorer.text.times import time_pattern
 
     units, term_count = phrases(index), len(index.terms)
-    is_word, uses = index.form_terms >= 0, index.form_counts["total"]
+    is_word = index.form_terms >= 0
+    # Headlines make any word look like a name, so a word's uses in lower case say more.
+    uses = index.form_counts["total"] * np.where(index.forms.str.contains(r"^\p{Ll}"), 5, 1)
     as_noun = np.bincount(
         index.form_terms[is_word], (uses * (word_classes(index) <= WordClass.PROPER))[is_word], term_count
     )
     is_noun = 2 * as_noun > np.bincount(index.form_terms[is_word], uses[is_word], term_count)
+    is_noun &= ~(index.terms.str.contains(time_pattern(index.language)) | (index.terms == REPOST)).to_numpy()
     heads = [units.terms_of(unit)[-1] for unit in range(term_count, len(units.labels))]
     is_noun = np.concatenate([is_noun, is_noun[heads]])
     counts = units.counts

@@ -6,7 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
+from explorer.arrays import offsets, owners, places_in_groups
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence
 from explorer.errors import NOTHING_SELECTED
@@ -125,16 +127,25 @@ class Topics(Result):
 
     def assignments(self) -> dict[str, list]:
         """Each document's topics. Its main one is that in which it ranks highest."""
-        ranked: dict[int, list[tuple[float, int, str]]] = {}
-        for topic in self.topics:
-            for place, row in enumerate(topic.rows.tolist()):
-                ranked.setdefault(row, []).append((place / len(topic.rows), topic.id, topic.label))
-        found = [sorted(ranked.get(row, ())) for row in self.corpus.rows.tolist()]
-        return {
-            "topic": [own[0][1] if own else None for own in found],
-            "topic_label": [own[0][2] if own else None for own in found],
-            "topics": [[number for _, number, _ in own] for own in found],
-        }
+        sizes = np.array([len(topic.rows) for topic in self.topics], np.int64)
+        places = owners(offsets(sizes))
+        members = pl.DataFrame(
+            {
+                "row": np.concatenate([sizes[:0], *(topic.rows for topic in self.topics)]),
+                "rank": places_in_groups(places) / sizes[places],
+                "id": pl.Series([topic.id for topic in self.topics], dtype=pl.Int64).gather(places),
+                "label": pl.Series([topic.label for topic in self.topics], dtype=pl.String).gather(places),
+            }
+        )
+        found = (
+            members.sort("rank", "id")
+            .group_by("row")
+            .agg(topic=pl.first("id"), topic_label=pl.first("label"), topics="id")
+        )
+        rows = pl.DataFrame({"row": self.corpus.rows}).join(
+            found, on="row", how="left", maintain_order="left"
+        )
+        return rows.drop("row").with_columns(pl.col("topics").fill_null([])).to_dict(as_series=False)
 
     @cached_property
     def graph(self) -> "nx.Graph":
