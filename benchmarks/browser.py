@@ -13,8 +13,8 @@ from typing import Any
 import psutil
 
 from benchmarks.harness import main, print_table
-from explorer.server import running
 from tests.browser.screen import Screen, chromium
+from tests.serving import running
 
 REPEATS, INTERACTIONS = 5, 200
 DOCUMENTS = "document.querySelector('.ex-documents h2').textContent"
@@ -44,12 +44,13 @@ def wait_for(screen: Screen, action: Callable[[], object], probe: str) -> float:
     return seconds
 
 
-def kernel() -> psutil.Process:
+def kernels() -> list[psutil.Process]:
+    """The server's kernels, oldest first. The last may be a spare one."""
+    found = []
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
-            if "kernel" in " ".join(child.cmdline()[:4]):
-                return child
-    raise RuntimeError("The dashboard has no kernel.")
+            found += [child] * ("explorer.kernel" in child.cmdline())
+    return sorted(found, key=psutil.Process.create_time)
 
 
 def interactions(screen: Screen) -> dict[str, tuple[Callable[[], object], str]]:
@@ -71,7 +72,7 @@ def search(screen: Screen, query: str) -> None:
 
 def timings(screen: Screen, actions: dict[str, tuple[Callable[[], object], str]]) -> list[dict[str, Any]]:
     taken: dict[str, list[tuple[float, float]]] = {name: [] for name in actions}
-    process = kernel()
+    process = kernels()[0]
     for _ in range(REPEATS):
         for name, (action, probe) in actions.items():
             before = sum(process.cpu_times()[:2])
@@ -105,7 +106,7 @@ def run(data: Path) -> None:
         with running(["demo:news"], env=env) as url:
             screen.visit(url)
             launch = {"action": "launch to painted topics", "median s": time.perf_counter() - start}
-            launch["kernel CPU s"] = sum(kernel().cpu_times()[:2])
+            launch["kernel CPU s"] = sum(kernels()[0].cpu_times()[:2])
             screen.find(".ex-chips button").first.wait_for()
             actions = interactions(screen)
             rows = [launch, *timings(screen, actions)]
@@ -125,7 +126,7 @@ def run(data: Path) -> None:
             for done, (action, probe) in enumerate(islice(cycle(actions.values()), INTERACTIONS + 1)):
                 if done % (INTERACTIONS // 4) == 0:
                     made = comms[b'"comm_open"'] - comms[b'"comm_close"']
-                    megabytes = round(kernel().memory_full_info().uss / 2**20)
+                    megabytes = round(kernels()[0].memory_full_info().uss / 2**20)
                     growth.append({"interactions": done, "private MB": megabytes, "widgets made": made})
                 wait_for(screen, action, probe)
             print_table("One kernel over many interactions", growth)

@@ -18,7 +18,10 @@ COMMAND = (sys.executable, "-m", "explorer.cli")
 _LAUNCHER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True)
+try:
+    subprocess.run(sys.argv[2:], check=True, timeout=float(sys.argv[1]) or None)
+except subprocess.TimeoutExpired:
+    pass
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(f"\\n{time.perf_counter() - start} {used.ru_utime + used.ru_stime} {used.ru_maxrss}")
 """
@@ -42,10 +45,13 @@ def timed(work: Callable[[], Any], *, repeats: int = 1) -> Timing:
     return min(timings, key=lambda timing: timing.seconds)
 
 
-def timed_process(command: Sequence[str | Path]) -> Timing:
-    """One whole process, from start to exit. The value is what it printed."""
+def timed_process(command: Sequence[str | Path], *, patience: float = 0) -> Timing:
+    """One whole process, from start to exit, or until `patience` seconds are over. The value is what it printed."""
     printed = subprocess.run(
-        [sys.executable, "-c", _LAUNCHER, *command], stdout=subprocess.PIPE, text=True, check=True
+        [sys.executable, "-c", _LAUNCHER, str(patience), *command],
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
     )
     output, _, figures = printed.stdout.rstrip("\n").rpartition("\n")
     seconds, cpu_seconds, kilobytes = map(float, figures.split())

@@ -34,6 +34,11 @@ def coherence(topics: list[list[str]], texts: list[str]) -> float:
     return float(np.mean([scores[np.ix_(own, own)][np.triu_indices(len(own), 1)].mean() for own in places]))
 
 
+def word_lists(printed: str) -> list[list[str]]:
+    """A topic is shown by its names and its terms, so it is judged on both; a person by the surname."""
+    return [[name.split()[-1] for name in t["entities"][:4]] + t["terms"] for t in json.loads(printed)]
+
+
 def from_raw_text(name: str, path: Path, against: list[str]) -> None:
     with fresh_corpus(path) as corpus:
         explorer.topics(corpus)  # so that the kernels are compiled
@@ -43,9 +48,7 @@ def from_raw_text(name: str, path: Path, against: list[str]) -> None:
         unseen.write_bytes(path.read_bytes())
         ours = timed_process([*COMMAND, "topics", unseen, "--top", "30", "--format", "json"])
         shutil.rmtree(explorer.load(unseen).index.folder)
-    # A topic is shown by its names and its terms, so it is judged on both; a person by the surname.
-    found = [[name.split()[-1] for name in t["entities"][:4]] + t["terms"] for t in json.loads(ours.value)]
-    runs = {"Explorer": (ours, found)}
+    runs = {"Explorer": (ours, word_lists(ours.value))}
     for peer in against:
         timing = timed_process([sys.executable, "-m", "benchmarks.peers", peer, path])
         runs[PEERS[peer]] = timing, [line.split() for line in timing.value.splitlines()]

@@ -6,12 +6,9 @@ import json
 import os
 import secrets
 import socket
-import subprocess
-import sys
 import threading
 import webbrowser
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from urllib.parse import urlencode, urlsplit
 
@@ -98,20 +95,3 @@ def _listen(host: str, port: int | None) -> socket.socket:
         if port is None:
             return _listen(host, 0)
         raise InputError(f"Port {port} is in use. Choose another, or leave out --port.") from None
-
-
-@contextmanager
-def running(arguments: Sequence[object], *, env: Mapping[str, str] | None = None) -> Iterator[str]:
-    """Run `explorer serve` with these corpora and options for the length of the block; give its address."""
-    start = [sys.executable, "-P", "-c", "from explorer.cli import main; main()"]
-    command = [*start, "serve", "--no-browser", "--port=0", *map(str, arguments)]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, env={**os.environ, **(env or {})}
-    ) as server:
-        try:
-            assert server.stdout
-            if not (line := server.stdout.readline()):
-                raise RuntimeError("The server stopped before it had an address.")
-            yield line.split()[-1]
-        finally:
-            server.terminate()

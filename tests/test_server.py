@@ -14,7 +14,8 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from explorer.errors import InputError
-from explorer.server import Access, running, serve
+from explorer.server import Access, serve
+from tests.serving import running
 
 
 def get(url, path="/", *, method="GET", **headers):

@@ -4,8 +4,8 @@ import uuid
 import pytest
 
 from explorer.corpus.library import TITLE_FILE
-from explorer.server import running
 from tests.browser.screen import CHROMIUM, Screen, chromium
+from tests.serving import running
 
 
 @pytest.fixture(scope="module")

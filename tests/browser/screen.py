@@ -10,8 +10,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
-from explorer.server import running
 from explorer.views.state import to_address
+from tests.serving import running
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 PATIENCE = 90_000  # milliseconds; only a failure waits this long

@@ -2,8 +2,8 @@ import socket
 
 from playwright.sync_api import expect
 
-from explorer.server import running
 from tests.browser.screen import Screen
+from tests.serving import running
 
 
 def test_visitors_of_a_shared_server_keep_to_themselves(browser, make_corpus, tmp_path):
