@@ -78,6 +78,17 @@ def test_odd_keys_and_values_survive(write, read):
     assert [weight for *_, weight in back.edges(data="weight")] == [3]
 
 
+def test_vosviewer_gets_quoted_labels_and_no_network_that_it_would_refuse():
+    graph = nx.path_graph(["Lee, Ann", "a; b", 'the "c"', *range(1_000)])
+    nx.set_node_attributes(graph, {node: at for at, node in enumerate(graph)}, "community")
+    lines = zipfile.ZipFile(io.BytesIO(graphs.vosviewer_zip(graph))).read("map.txt").decode().splitlines()
+    assert lines[1:4] == ['1\t"Lee, Ann"\t1', '2\t"a; b"\t2', '3\t"the ""c"""\t3']
+    assert lines[-1] == '1003\t"999"\t1000'
+    for small in (nx.path_graph(2), nx.empty_graph(5)):
+        with pytest.raises(InputError, match="three nodes and an edge"):
+            graphs.vosviewer_json(small)
+
+
 def test_vosviewer_files_agree_and_cluster_by_topic(results, tmp_path):
     found = results["topics"]
     archive = zipfile.ZipFile(explorer.save(found, tmp_path / "vosviewer.zip"))

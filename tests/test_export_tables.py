@@ -14,6 +14,7 @@ import explorer
 from explorer.errors import InputError
 from explorer.export import tables
 from explorer.saving import write_whole
+from tests.browser import task_files
 from tests.news import news
 
 AWKWARD = [
@@ -98,11 +99,78 @@ def test_the_users_table_keeps_its_ids_text_and_columns_beside_the_results(
     found = explorer.topics(make_corpus(columns).where(sources="herald"))
     head, *rows = read(explorer.save(found, tmp_path / f"mine.{ending}", what="documents").read_bytes())
     saved = dict(zip(head, map(list, zip(*rows, strict=True)), strict=True))
-    assert head == ["id", "text", "date", "source", "Topic", "explorer_topic", "topic_label", "topics"]
+    assert head == ["text", "date", "source", "id", "Topic", "explorer_topic", "topic_label", "topics"]
     for name in ("id", "text", "Topic"):
         assert saved[name] == [columns[name][row] for row in found.corpus.rows]
     for topic in found.records():
         assert saved["topic_label"].count(topic["label"]) == topic["documents"]
+
+
+POSTS = [
+    ["Nr", "Wann", "Gruppe", "Lead", "Rumpf", "Von", "source", "Link"],
+    [
+        "007",
+        "03.04.2024",
+        "A",
+        " Dockers\xa0strike ",
+        "Cranes\r\nstop.",
+        "Ann Lee and Bo Ek",
+        "x",
+        "http://a.org/1",
+    ],
+    ["007", "soon", "B", "", "Cafe\u0301s close.", "", "", ""],
+    ["", "", "B", "Rocket", "", "Ek, Bo|Lee, Ann", "z", "www.b.org"],
+]
+CHOSEN = {"id": "Nr", "date": "Wann", "text": ["Lead", "Rumpf"], "source": "Gruppe", "authors": "Von"}
+
+
+def csv_of(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+@pytest.mark.parametrize(("ending", "read"), [("csv", csv_rows), ("xlsx", sheet_rows)])
+def test_every_cell_comes_back_as_it_was_written_under_its_own_heading(tmp_path, ending, read):
+    file = csv_of(tmp_path / "posts.csv", POSTS)
+    explorer.import_documents(file, into=tmp_path / "stored", columns=CHOSEN, day_first=True)
+    corpus = explorer.load(tmp_path / "stored")
+    saved = read(explorer.save(corpus, tmp_path / f"mine.{ending}").read_bytes())
+    assert [row[:-1] for row in saved] == POSTS
+    assert [row[-1] for row in saved] == ["explorer_id", "007", "007~2", "doc-3"]
+    assert list(corpus.records()[0])[8:] == ["source (original)", "unread date"]
+
+
+def test_files_of_different_layouts_keep_their_columns_when_an_edge_list_rewrites_the_store(tmp_path):
+    first = csv_of(tmp_path / "a.csv", [["Text", "ID", "Date"], ["Dockers strike.", "a", "2024-01-02"]])
+    second = csv_of(
+        tmp_path / "b.csv", [["ID", "Body", "Date"], ["b", "Rockets fly. ", "2024-01-03 05:00:00"]]
+    )
+    edges = csv_of(tmp_path / "edges.csv", [["from", "to"], ["a", "b"]])
+    explorer.import_documents(first, into=tmp_path / "stored")
+    explorer.import_documents(second, into=tmp_path / "stored", links=edges)
+    table = tables.documents_table(explorer.load(tmp_path / "stored"), {})
+    assert table["Date"].dtype == pl.Datetime
+    assert csv_rows(tables.csv_file(table)) == [
+        ["Text", "ID", "Date", "Body"],
+        ["Dockers strike.", "a", "2024-01-02", ""],
+        ["", "b", "2024-01-03 05:00:00", "Rockets fly. "],
+    ]
+
+
+def test_a_scopus_table_comes_back_whole_and_records_come_under_the_fields_names(tmp_path):
+    papers = task_files.papers()[:5]
+    (scopus := tmp_path / "scopus.csv").write_text(task_files.scopus_csv(papers), "utf-8-sig")
+    (wos := tmp_path / "wos.txt").write_text(task_files.wos_text(papers), "utf-8-sig")
+    for file in (scopus, wos):
+        explorer.import_documents(file, into=file.with_suffix(""))
+    saved = tables.csv_file(tables.documents_table(explorer.load(scopus.with_suffix("")), {}))
+    assert csv_rows(saved) == csv_rows(scopus.read_bytes())
+    assert tables.documents_table(explorer.load(wos.with_suffix("")), {}).columns[:3] == [
+        "id",
+        "title",
+        "text",
+    ]
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):

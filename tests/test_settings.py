@@ -1,10 +1,14 @@
 import json
 
+import polars as pl
 import pytest
 
 import explorer
+from explorer.corpus.library import Library
 from explorer.corpus.wordlist import WordList
 from explorer.errors import InputError
+from explorer.views.dashboard import Dashboard
+from explorer.views.export import ExportPanel
 from explorer.views.settings import merged_words
 from tests.news import news
 
@@ -45,6 +49,27 @@ def test_a_colleague_gets_the_same_numbers_from_the_same_documents(
     assert not caplog.records
 
 
+def test_columns_and_a_day_order_chosen_by_hand_are_replayed(tmp_path, caplog):
+    columns = news()
+    days = [f"{row % 12 + 1:02}/{row % 3 + 1:02}/2024" for row in range(len(columns["text"]))]
+    file = tmp_path / "posts.csv"
+    pl.DataFrame({"Words": columns["text"], "Date": days, "Group": columns["source"]}).write_csv(file)
+    explorer.import_documents(file, into=tmp_path / "mine", columns={"source": "Group"}, day_first=True)
+    result = explorer.evolution(explorer.load(tmp_path / "mine"), by="source")
+    settings = explorer.save(result, tmp_path / "settings.json")
+
+    library = Library(tmp_path / "library")
+    key, _ = library.create("Theirs", [file], day_first=False)
+    for documents in (file, library.open(key), tmp_path / "mine"):
+        assert explorer.replay(settings, documents).records() == result.records()
+    assert "may differ" not in caplog.text
+
+    dashboard = Dashboard(library, {"corpus": key})
+    ExportPanel(dashboard).open_settings(settings.read_bytes())
+    assert dashboard.page.result.records() == result.records()
+    assert [entry.title for entry in library.own().values()] == ["Theirs", "Theirs, as in the settings"]
+
+
 def test_filters_are_saved_in_words(corpus, tmp_path):
     selected = corpus.where(until="2024-02", sources=["post", "herald"], query="strike OR rocket").where(
         query="day"
@@ -71,6 +96,7 @@ def test_a_result_that_the_controls_cannot_give_is_refused(corpus, tmp_path):
         ({"explorer_settings": None}, "not a settings file"),
         ({"explorer_settings": 99}, "newer Explorer"),
         ({"tab": "maps"}, "“tab” must be one of"),
+        ({"columns": ["text"]}, "“columns” must be a record"),
         ({"words": 3}, "“words” must be text"),
         ({"words": "same: x"}, "Line 1 of the word list"),
         ({"since": "soon"}, "damaged"),

@@ -7,6 +7,7 @@ import shutil
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,9 @@ from explorer.corpus import store
 from explorer.corpus.corpus import Corpus, open_corpus
 from explorer.corpus.wordlist import WordList
 from explorer.errors import InputError
-from explorer.readers.paths import existing, files_in
+from explorer.readers.columns import Columns, named
+from explorer.readers.demos import demo_documents, demo_of
+from explorer.readers.paths import LOCK, existing, files_in
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -25,11 +28,10 @@ if TYPE_CHECKING:
     from explorer.readers.report import ImportReport
     from explorer.readers.table import Table
 
-READING = 1  # raise it when the same file would give other documents, so that cached corpora are read again
+READING = 1  # raise it when the same file or demo would give other documents, to read cached corpora again
 UNUSED_SECONDS = 30 * 86_400
 DEMO = "demo:"
 
-Columns = Mapping[str, str | Sequence[str] | None]
 PathLike = str | os.PathLike[str]
 Source = Path | pl.DataFrame | str  # a string is the name of a demo
 
@@ -50,7 +52,7 @@ def load(
     03/04/2021. `words` is a word-list file, `links` a file with a citing and a cited id in each row.
     """
     word_list = None if words is None else WordList.read(existing(words))
-    corpus = _stored(source)
+    corpus = stored(source)
     if corpus is None or links or columns or language not in (None, corpus.index.language):
         if corpus is not None and word_list is None:
             word_list = corpus.index.words
@@ -104,7 +106,6 @@ def _import(
     only_once: bool = False,
     executor: "Executor | None" = None,
 ) -> "ImportReport":
-    from explorer.readers.columns import named
     from explorer.readers.edges import Edges
     from explorer.readers.intake import new_documents
     from explorer.readers.report import ImportReport
@@ -122,12 +123,25 @@ def _import(
             )
             for batch in batches:
                 writer.add(batch)
+            writer.reading = _with_choices(writer.reading, chosen, day_first)
     return report
 
 
-def _stored(source: Any) -> Corpus | None:
+def _with_choices(
+    reading: Mapping[str, Any], chosen: Mapping[str, Sequence[str]], day_first: bool | None
+) -> dict[str, Any]:
+    """The options of `load` that read the earlier files and these at once. Each table uses the names it has."""
+    columns = dict(reading.get("columns", {}))
+    for field, names in chosen.items():
+        columns[field] = list(dict.fromkeys([*columns.get(field, ()), *names]))
+    choices = {"columns": columns or None, "day_first": day_first}
+    return {**reading} | {name: value for name, value in choices.items() if value is not None}
+
+
+def stored(source: Any) -> Corpus | None:
+    """The corpus that `source` is, if it needs no import."""
     if isinstance(source, list | tuple) and len(source) == 1:
-        return _stored(source[0])
+        return stored(source[0])
     if isinstance(source, str | os.PathLike) and not _is_demo(source) and store.is_corpus(existing(source)):
         return open_corpus(existing(source))
     return source if isinstance(source, Corpus) else None
@@ -141,17 +155,17 @@ def _language_of(source: Any) -> str | None:
     if isinstance(source, list | tuple):
         return _language_of(source[0]) if source else None
     if _is_demo(source):
-        return manifest()["demos"].get(source.removeprefix(DEMO), {}).get("language")
-    return corpus.index.language if (corpus := _stored(source)) is not None else None
+        return demo.language if (demo := demo_of(source)) else None
+    return corpus.index.language if (corpus := stored(source)) is not None else None
 
 
 def _sources(source: Any) -> list[Source]:
     if _is_demo(source):
         return [source]
-    if not isinstance(source, list | tuple) and (corpus := _stored(source)) is not None:
+    if not isinstance(source, list | tuple) and (corpus := stored(source)) is not None:
         return [corpus.index.table[corpus.rows]]
     if isinstance(source, str | os.PathLike):
-        if (existing(source) / store.LOCK).exists():
+        if (existing(source) / LOCK).exists():
             raise InputError(f"The import into {source} has not finished. Wait for it, or run it again.")
         return [existing(source)]
     if isinstance(source, pl.DataFrame | pl.LazyFrame | pl.Series) or hasattr(source, "iloc"):
@@ -171,9 +185,7 @@ def _openable(source: Source) -> "Path | Table":
     from explorer.readers.frames import frame_table
 
     if isinstance(source, str):
-        from explorer.readers.demos import demo_documents
-
-        return frame_table(demo_documents(source.removeprefix(DEMO)), source)
+        return replace(frame_table(demo_documents(source.removeprefix(DEMO)), source), fixed=True)
     return source if isinstance(source, Path) else frame_table(source)
 
 
@@ -196,11 +208,8 @@ def _key(sources: list[Source], links: PathLike | None, *options: object) -> str
                 )
                 digest.update(ascii((str(path.absolute()), marks)).encode())
         else:
-            demo = manifest()["demos"].get(source.removeprefix(DEMO), {})
-            digest.update(
-                ascii((source, demo.get("member"), manifest()["wheels"].get(demo.get("wheel")))).encode()
-            )
-            digest.update((Path(__file__).parents[1] / "readers" / "demos.py").read_bytes())
+            demo = demo_of(source)
+            digest.update(ascii((source, demo and (demo.member, manifest()["wheels"][demo.wheel]))).encode())
     return digest.hexdigest()[:32]
 
 

@@ -23,6 +23,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from explorer.export.figures import MARGIN, TITLE_HEIGHT, Item, Links, Picture, titled
 from explorer.export.graphs import xml_safe
 from explorer.export.tables import table_of
+from explorer.wording import shortened
 
 WIDTH, HEIGHT, ROW_HEIGHT, LONGEST_TICK = 730, 320, 21, 40
 DASHES = {"dot": ":", "dash": "--"}
@@ -68,7 +69,7 @@ class ChartPicture(Picture):
         for number, point, series, place, value in self._points():
             trace = self.figure.data[number]
             label = _text(place) if isinstance(place, str) else place
-            record = {"series": _text(series) or self.title, "label": label, "value": value}
+            record = {"series": _text(trace.meta or series) or self.title, "label": label, "value": value}
             if trace.type == "bar" and trace.error_x.array is not None:
                 record |= {
                     "low": value - trace.error_x.arrayminus[point],
@@ -97,7 +98,7 @@ class ChartPicture(Picture):
             below = stacks if self.figure.layout.barmode == "stack" else {}
             key = self._bars(axes, trace, own, below) if trace.type == "bar" else self._line(axes, trace, own)
             if trace.name and trace.showlegend is not False and len(trace.x):
-                keys.append((key, _text(trace.name)[:LONGEST_TICK]))
+                keys.append((key, shortened(_text(trace.name), LONGEST_TICK)))
         axes.autoscale_view()
         for name in "xy":
             self._axis(axes, name)
@@ -242,10 +243,7 @@ class ChartPicture(Picture):
         if places:
             most = len(places) if name == "y" else min(given.nticks or 12, 12)
             ticks = given.tickvals or list(places)[:: -(-len(places) // most)]
-            labels = [_text(label) for label in given.ticktext or ticks]
-            labels = [
-                text if len(text) <= LONGEST_TICK else text[: LONGEST_TICK - 1] + "…" for text in labels
-            ]
+            labels = [shortened(_text(label), LONGEST_TICK) for label in given.ticktext or ticks]
             widest = max(len(line) for label in labels for line in label.split("\n"))
             room = WIDTH * (0.6 if self._categories["y"] else 0.85)
             is_crowded = name == "x" and 6.5 * widest * len(labels) > room

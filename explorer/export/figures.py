@@ -20,6 +20,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from explorer.export.graphs import xml_safe
+from explorer.wording import shortened
 
 Item = tuple[Hashable, ...]  # what a click reports: a node, an edge's ends, a word, or a trace and a point
 Links = Mapping[Item, str]
@@ -106,7 +107,7 @@ def titled(title: str, width: float, height: float, **options: Any) -> Figure:
     figure, title = Figure((width / 72, height / 72), **options), xml_safe(title)
     room = (width - 2 * MARGIN) / 0.62  # a bold letter is about 0.62 of its size wide
     size = min(13, max(9, room / max(len(title), 1)))
-    title = title if len(title) * size <= room + 1 else title[: int(room / size) - 1] + "…"
+    title = shortened(title, int((room + 1) / size))
     figure.text(MARGIN / width, 1 - MARGIN / height, title, size=size, weight="bold", va="top")
     return figure
 

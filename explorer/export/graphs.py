@@ -11,8 +11,11 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from explorer.errors import InputError
+
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 GROUPS = ("side", "topics", "community", "category", "kind", "number")  # the first present gives clusters
+MOST_CLUSTERS = 1_000  # VOSviewer's limit; further groups share the last
 
 
 def xml_safe(text: str) -> str:
@@ -50,7 +53,7 @@ def vosviewer_zip(graph: nx.Graph) -> bytes:
     """VOSviewer's map file and network file, and the JSON file that holds both."""
     network, output = _vosviewer(graph), io.BytesIO()
     files = {
-        "map.txt": _tabbed([("id", "label", "cluster"), *(item.values() for item in network["items"])]),
+        "map.txt": b"id\tlabel\tcluster\r\n" + _tabbed(item.values() for item in network["items"]),
         "network.txt": _tabbed(link.values() for link in network["links"]),
         "network.json": vosviewer_json(graph),
     }
@@ -61,13 +64,19 @@ def vosviewer_zip(graph: nx.Graph) -> bytes:
 
 
 def _vosviewer(graph: nx.Graph) -> dict[str, list[dict[str, Any]]]:
+    if len(graph) < 3 or not graph.number_of_edges():
+        raise InputError("VOSviewer needs three nodes and an edge. Save this network as GEXF or GraphML.")
     graph, clusters, items = nx.convert_node_labels_to_integers(_plain(graph), 1), dict[str, int](), []
     for number, node in graph.nodes.items():
         group = next((str(node[name]).partition("; ")[0] for name in GROUPS if name in node), "")
-        cluster = clusters.setdefault(group, len(clusters) + 1)
+        cluster = min(clusters.setdefault(group, len(clusters) + 1), MOST_CLUSTERS)
         items.append({"id": number, "label": node["label"], "cluster": cluster})
     links = [
-        {"source_id": one, "target_id": other, "strength": max(weight, 1e-6)}  # it must be positive
+        {
+            "source_id": one,
+            "target_id": other,
+            "strength": max(weight, 1e-4),
+        }  # positive, and with no exponent
         for one, other, weight in graph.edges(data="weight", default=1)
     ]
     return {"items": items, "links": links}
@@ -75,7 +84,8 @@ def _vosviewer(graph: nx.Graph) -> dict[str, list[dict[str, Any]]]:
 
 def _tabbed(rows: Iterable[Iterable[Any]]) -> bytes:
     output = io.StringIO()
-    csv.writer(output, "excel-tab").writerows(rows)
+    # VOSviewer also parts columns at commas and semicolons, unless they are quoted.
+    csv.writer(output, "excel-tab", quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
     return output.getvalue().encode()
 
 

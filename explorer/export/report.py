@@ -11,12 +11,14 @@ from markupsafe import Markup
 
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence, Passage, marked_title, passages
+from explorer.export.bylines import byline, headline, web_link
 from explorer.export.figures import Links, Picture
 from explorer.export.tables import csv_file
+from explorer.wording import counted, day_text
 
 LISTED, READ = 20, 5  # documents of one item: those listed, and the first of them, with their sentences
 READ_PER_FIGURE = 150  # shared among its items
-LONGEST_PASSAGE, LONGEST_HEADLINE = 600, 160
+LONGEST_PASSAGE = 600
 
 
 @dataclass
@@ -71,12 +73,15 @@ class Book:
 
     def html(self, sections: list[Section], *, title: str, credit: str, settings: bytes) -> bytes:
         table, rows = self.corpus.index.table, sorted({row for item in self._items for row in item["rows"]})
-        documents = dict(zip(rows, map(_document, table[rows].iter_rows(named=True)), strict=True))
+        documents = {
+            row: [one["id"], headline(one), byline(self.corpus.index, one), web_link(one["url"])]
+            for row, one in zip(rows, table[rows].iter_rows(named=True), strict=True)
+        }
         dates, sources = (table[name].gather(self.corpus.rows).drop_nulls() for name in ("date", "source"))
         size, total = len(self.corpus), self.corpus.index.size
         facts = [
-            f"{size:,}{f' of {total:,}' * (size < total)} document{'s' * (total != 1)}",
-            len(dates) and " to ".join(dict.fromkeys(map(_day, (dates.min(), dates.max())))),
+            f"{size:,} of " * (size < total) + counted(total),
+            len(dates) and " to ".join(dict.fromkeys(map(day_text, dates.sort().gather([0, -1])))),
             sources.n_unique() > 1 and f"{sources.n_unique():,} sources",
         ]
         templates = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
@@ -116,26 +121,6 @@ def _pieces(passage: Passage) -> tuple[str, ...]:
     pieces[0] = "…" * (start > 0) + pieces[0]
     pieces[-1] += "…" * (end < len(text))
     return tuple(pieces)
-
-
-def _document(document: dict[str, Any]) -> list[str]:
-    """Its id, headline, facts and link."""
-    headline, url = document["title"] or document["text"], document["url"] or ""
-    facts = [
-        ", ".join(document["authors"][:3]),
-        document["source"],
-        document["date"] and _day(document["date"]),
-    ]
-    return [
-        document["id"],
-        headline[:LONGEST_HEADLINE] + "…" * (len(headline) > LONGEST_HEADLINE),
-        " · ".join(dict.fromkeys(filter(None, facts))),
-        url if url.lower().startswith(("http://", "https://")) else "",
-    ]
-
-
-def _day(moment: Any) -> str:
-    return f"{moment.day} {moment:%b %Y}"
 
 
 def _data_link(kind: str, content: bytes) -> str:

@@ -10,6 +10,7 @@ import polars as pl
 from explorer.corpus.corpus import Corpus
 from explorer.errors import InputError
 from explorer.progress import report
+from explorer.readers.given import own_table, visible, written
 
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 NUMBER = r"^[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?$"
@@ -22,10 +23,15 @@ def table_of(records: list[dict[str, Any]]) -> pl.DataFrame:
 
 
 def documents_table(corpus: Corpus, columns: dict[str, list]) -> pl.DataFrame:
-    """The selected documents with the user's own columns, and then these. None of the user's is replaced."""
-    table = _flat(corpus.index.table[corpus.rows])
-    unused = [name for name in OPTIONAL_FIELDS if (table[name].cast(pl.String).fill_null("") == "").all()]
-    table = table.drop(unused)
+    """The selected documents as the user gave them, and then these columns. None of the user's is replaced."""
+    rows = corpus.index.stored.rows()[corpus.rows]
+    if (table := own_table(rows)) is None:
+        table = _flat(rows.select(visible(rows.columns)))
+        table = table.drop(
+            name for name in OPTIONAL_FIELDS if (written(table[name]).fill_null("") == "").all()
+        )
+    elif not any(rows["id"].equals(column) for column in table):  # other results name documents by it
+        table = table.with_columns(rows["id"].alias(_unused_name("explorer_id", table)))
     for name, values in columns.items():
         table = table.with_columns(pl.Series(_unused_name(name, table), values, strict=False))
     return table
@@ -35,7 +41,7 @@ def csv_text(table: pl.DataFrame) -> str:
     """Lists are joined by semicolons, and text that a spreadsheet would run gets a leading apostrophe."""
     if not table.width:
         return ""
-    table = _flat(table)
+    table = _flat(table).with_columns(*map(written, table.select(pl.col(pl.Datetime))))
     head = pl.DataFrame({name: [name] for name in table.columns})
     text = pl.col(pl.String)
     guarded = (
@@ -44,7 +50,7 @@ def csv_text(table: pl.DataFrame) -> str:
     return "".join(
         part.with_columns(guarded.name.keep())
         .with_columns(text.replace("", None))
-        .write_csv(include_header=False, line_terminator="\r\n", datetime_format="%Y-%m-%d %H:%M:%S%.f")
+        .write_csv(include_header=False, line_terminator="\r\n")
         for part in (head, table)
     )
 

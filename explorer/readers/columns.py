@@ -47,10 +47,6 @@ _SURELY_TEXT = _NAMES["text"][: _NAMES["text"].index("article")]  # the later na
 PROSE_WORDS = 8  # beside a title, an unknown column must hold this many words on average to be the text
 
 
-class NoTextError(InputError):
-    """No column of a table looks like text."""
-
-
 def name_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 

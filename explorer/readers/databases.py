@@ -8,8 +8,9 @@ import polars as pl
 from explorer.readers.cells import as_text, without_blanks
 from explorer.readers.columns import FIELDS, ColumnMap, find_column, name_key
 from explorer.readers.dates import readings
+from explorer.readers.given import set_aside
 from explorer.readers.report import FileReport
-from explorer.readers.table import Table
+from explorer.readers.table import ROW, Table
 from explorer.readers.works import DOI, RECORD_IDS, doi_in
 
 PLACEHOLDER = r"(?i)^\[(no (abstract|title|author|source)[a-z ]*|anonymous)\]$"
@@ -154,7 +155,9 @@ def as_works(table: Table, database: Database, chosen: ColumnMap) -> Table:
     wanted = {name_key(name) for names in chosen.values() for name in names}
 
     def batches(report: FileReport) -> Iterator[pl.DataFrame]:
-        return (_standard(batch, database, wanted) for batch in table.batches(report))
+        for batch in table.batches(report):
+            cells = batch.drop(ROW) if table.unit == "row" else ()
+            yield _standard(batch, database, wanted).with_columns(*map(set_aside, cells))
 
     mapping: ColumnMap = {field: (field,) for field in FIELDS}
     return replace(

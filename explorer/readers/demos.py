@@ -30,6 +30,11 @@ class Demo:
 DEMOS = {name: Demo(**fields) for name, fields in manifest()["demos"].items()}
 
 
+def demo_of(key: str) -> Demo | None:
+    """The demo that a key such as "demo:news" names."""
+    return DEMOS.get(key.removeprefix("demo:")) if key.startswith("demo:") else None
+
+
 def demo_documents(name: str) -> pl.DataFrame:
     """The documents of the demo `name`, downloaded on first use."""
     if name not in DEMOS:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from explorer.readers import limits
+from explorer.readers import given, limits
 from explorer.readers.cells import TEXT_LIST, as_text, author_lists, link_lists, tidy
 from explorer.readers.columns import FIELDS, ColumnMap, by_usual_names, quoted
 from explorer.readers.dates import DateColumn
@@ -28,7 +28,7 @@ def documents(table: Table, report: FileReport, day_first: bool | None) -> Itera
         if seen and not seen.issuperset(batch.columns):  # a JSON key can appear late
             mapping = by_usual_names(batch, mapping)
         seen.update(batch.columns)
-        shaped = _shaped(batch, mapping, dates, report)
+        shaped = _shaped(batch, mapping, dates, report, is_table=not table.fixed)
         _check_lengths(shaped, table)
         empty = (shaped["title"] == "") & (shaped["text"] == "")
         report.record("dropped", "no title and no text", shaped[ROW].filter(empty))
@@ -47,7 +47,9 @@ def _written_dates(batch: pl.DataFrame, mapping: ColumnMap) -> pl.Series:
     ).to_series()
 
 
-def _shaped(batch: pl.DataFrame, mapping: ColumnMap, dates: DateColumn, report: FileReport) -> pl.DataFrame:
+def _shaped(
+    batch: pl.DataFrame, mapping: ColumnMap, dates: DateColumn, report: FileReport, *, is_table: bool
+) -> pl.DataFrame:
     nothing = pl.repeat(None, batch.height, dtype=pl.String, eager=True)
 
     def columns(field: str) -> list[pl.Series]:
@@ -74,12 +76,12 @@ def _shaped(batch: pl.DataFrame, mapping: ColumnMap, dates: DateColumn, report: 
         "authors": pl.select(pl.concat_list(*map(author_lists, columns("authors")), no_items)).to_series(),
         "links": pl.select(pl.concat_list(*map(link_lists, columns("links")), no_items)).to_series(),
     }
-    used = {name for names in mapping.values() for name in names} | {ROW}
-    own = {
-        f"{column.name} (original)" if column.name in FIELDS else column.name: as_text(column)
-        for column in batch
-        if column.name not in used and (column.count() or not UNNAMED.fullmatch(column.name))
-    }
+    names = [name for name in given.visible(batch.columns) if name != ROW and not _is_padding(batch[name])]
+    used = {name: field for field, chosen in mapping.items() for name in chosen}
+    others = {name: f"{name} (original)" if name in FIELDS else name for name in names if name not in used}
+    own = {home: as_text(batch[name]) for name, home in others.items()}
+    as_given = [batch[name] for name in names] if is_table else given.aside(batch)
+    hidden = given.hidden_columns(as_given, used | others, fields | own)
     if (
         fields["date"].has_nulls()
         and (unread := tidy(written).set(fields["date"].is_not_null(), None)).count()
@@ -88,7 +90,11 @@ def _shaped(batch: pl.DataFrame, mapping: ColumnMap, dates: DateColumn, report: 
         reason = next((why for _, why in report.rows if why.startswith("undated")), None)
         reason = reason or f"undated as the date is unreadable (such as '{unread.drop_nulls()[0][:40]}')"
         report.record("note", reason, batch[ROW].filter(unread.is_not_null()))
-    return pl.DataFrame(fields | own | {ROW: batch[ROW]})
+    return pl.DataFrame(fields | own | hidden | {ROW: batch[ROW]})
+
+
+def _is_padding(column: pl.Series) -> bool:
+    return not column.count() and bool(UNNAMED.fullmatch(column.name))
 
 
 def _hosts(urls: pl.Series) -> pl.Series:

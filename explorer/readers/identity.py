@@ -5,6 +5,7 @@ from collections import Counter
 import polars as pl
 
 from explorer.readers.columns import FIELDS
+from explorer.readers.given import visible
 from explorer.readers.report import FileReport
 from explorer.readers.table import ROW
 from explorer.readers.works import COPY_MARK
@@ -108,7 +109,7 @@ def _hashes(documents: pl.DataFrame) -> pl.DataFrame:
 
     content = {name: pl.col(name) for name in ("title", "text", "source", "url")}
     content |= {"date": pl.col("date").to_physical(), "authors": pl.col("authors").list.join(";")}
-    own = {name: pl.col(name) for name in documents.columns if name not in (*FIELDS, ROW)}
+    own = {name: pl.col(name) for name in visible(documents.columns) if name not in (*FIELDS, ROW)}
     return documents.select(content=mixed(content), own=mixed(own)).select(
         "content", row=pl.col("content") ^ pl.col("own")
     )

@@ -10,6 +10,7 @@ from explorer.errors import InputError
 from explorer.readers.columns import FIELDS, ColumnMap, Columns, named
 from explorer.readers.dates import DATETIME, DayOrderError
 from explorer.readers.documents import documents
+from explorer.readers.given import visible
 from explorer.readers.paths import existing
 from explorer.readers.sources import check_columns, opened
 from explorer.readers.table import ROW
@@ -19,7 +20,6 @@ MOST_FILES = 20  # of each folder or zip
 
 @dataclass
 class Preview:
-    files: list[tuple[str, str]]  # name and format
     columns: list[str]
     mapping: ColumnMap
     fixed: bool  # the formats themselves say which column is which
@@ -42,7 +42,6 @@ def preview(
         free = [table for table in tables if not table.fixed]
         shown = free or tables
         result = Preview(
-            [(table.name, table.format) for table in tables],
             list(dict.fromkeys(name for table in shown for name in table.columns)),
             {role: names for table in reversed(shown) for role, names in table.mapping.items()},
             fixed=not free,
@@ -58,7 +57,7 @@ def preview(
                 except DayOrderError as error:
                     result.question = result.question or error.question
                     head = next(documents(table, report, True)).with_columns(date=pl.lit(None, DATETIME))
-                heads += [] if head is None else [head.head(rows).drop(ROW)]
+                heads += [] if head is None else [head.head(rows).select(visible(head.columns)).drop(ROW)]
                 result.notes += [f"{table.name}: {remark}" for remark in report.remarks]
         except InputError as error:
             result.problem = str(error)

@@ -13,8 +13,9 @@ import polars as pl
 from explorer.errors import InputError
 from explorer.progress import report
 from explorer.readers import databases, formats, limits
-from explorer.readers.columns import ColumnMap, NoTextError, find_column, quoted, recognise
+from explorer.readers.columns import ColumnMap, find_column, quoted, recognise
 from explorer.readers.files import Finder
+from explorer.readers.given import visible
 from explorer.readers.openalex import flat
 from explorer.readers.report import FileReport
 from explorer.readers.table import ROW, InputFile, Table
@@ -79,7 +80,7 @@ def check_columns(tables: list[Table], chosen: ColumnMap) -> None:
 
 def _check_text(table: Table) -> None:
     if table.columns and not (table.mapping.get("text") or table.mapping.get("title")):
-        raise NoTextError(
+        raise InputError(
             f"{table.name}: no column was recognised as the text. Its columns are {quoted(table.columns)}. "
             "Name one with --text COLUMN (in Python, columns={'text': ...})."
         )
@@ -153,6 +154,7 @@ def _with_columns(table: Table, chosen: ColumnMap) -> Table:
     if not table.fixed and (database := databases.database_of(sample.columns)):
         table = databases.as_works(table, database, chosen)
         sample = table.head()
+    sample = sample.select(visible(sample.columns))
     table.columns = [name for name in sample.columns if name != ROW]
     found = {
         field: tuple(column for name in names if (column := find_column(name, table.columns)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ import traitlets
 from markupsafe import Markup
 
 from explorer.corpus.wordlist import WordList
+from explorer.errors import InputError
 from explorer.export.tables import documents_table
 from explorer.methods.result import Result
 from explorer.views import files, settings
@@ -22,7 +24,8 @@ from explorer.views.job import Job
 from explorer.views.network import Network
 from explorer.views.offstage import drawn_parts, picture_of
 from explorer.views.page import TABS, Status
-from explorer.views.part import Html, Part, counted, script
+from explorer.views.part import Html, Part, script
+from explorer.wording import counted
 
 if TYPE_CHECKING:
     from explorer.views.dashboard import Dashboard
@@ -43,14 +46,11 @@ class _Courier(Part):
     def __init__(self, on_look: Callable[[], object], on_settings: Callable[[bytes], object]) -> None:
         super().__init__("ex-html ex-courier")
         self._on_look, self._on_settings = on_look, on_settings
-        self.on_msg(lambda _, message, buffers: self._take(buffers))
 
     def receive(self, message: dict[str, Any]) -> None:
         self._on_look()
-
-    def _take(self, buffers: list[memoryview]) -> None:
-        if buffers:
-            self.attempt(lambda: self._on_settings(bytes(buffers[0])))
+        if message.get("buffers"):
+            self._on_settings(bytes(message["buffers"][0]))
 
     def deliver(self, name: str, content: bytes) -> None:
         for start in range(0, len(content), PIECE_BYTES):
@@ -66,9 +66,7 @@ class ExportPanel(widgets.Box):
         self.dashboard, self.session = dashboard, dashboard.session
         self.status, self.menu = Status(), Html(actions={"save": self._press})
         self.courier = _Courier(self.draw, self.open_settings)
-        self._job = Job(
-            on_progress=self.status.working, on_error=self.status.problem, on_end=self.status.done
-        )
+        self._job = Job(on_progress=self.status.working, on_error=self._fail, on_end=self.status.done)
         self._offers: Offers = {}
         self._waiting: list[tuple[str, Callable[[], bytes]]] = []
         super().__init__([self.menu, self.courier, self.status], _dom_classes=("ex-column", "ex-export"))
@@ -97,8 +95,15 @@ class ExportPanel(widgets.Box):
 
         def find() -> tuple[str, WordList, str]:
             is_elsewhere = settings.difference(wanted, corpus.index) and wanted["corpus"] in library.titles()
-            index = library.open(wanted["corpus"]).index if is_elsewhere else corpus.index
-            return wanted["corpus"] if is_elsewhere else key, index.words, settings.difference(wanted, index)
+            found = wanted["corpus"] if is_elsewhere else key
+            index = library.open(found).index if is_elsewhere else corpus.index
+            if found in library.own() and (table := settings.misread_table(wanted, index)) is not None:
+                title = f"{library.titles()[found]}, as in the settings"
+                tables: list[Any] = [table]
+                with suppress(InputError):  # It lacks their columns, so it is another table after all.
+                    found, _ = library.create(title, tables, **settings.reading_of(wanted))
+                    index = library.open(found).index
+            return found, index.words, settings.difference(wanted, index)
 
         def restore(found: tuple[str, WordList, str]) -> None:
             key, present, warning = found
@@ -194,6 +199,12 @@ class ExportPanel(widgets.Box):
         """A second click waits its turn: unlike a newer analysis, it does not replace the first."""
         self._waiting = [*self._waiting, (name, make)] if self._job.running else [(name, make)]
         if not self._job.running:
+            self._next()
+
+    def _fail(self, message: str) -> None:
+        self.status.problem(message)
+        if self._waiting:
+            self.courier.send({"error": message})  # The status is about to show the next file.
             self._next()
 
     def _next(self) -> None:

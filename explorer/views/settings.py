@@ -7,8 +7,6 @@ import logging
 import os
 import zlib
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -19,17 +17,19 @@ import polars as pl
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.index import Index
 from explorer.corpus.library import Library
-from explorer.corpus.loading import load
+from explorer.corpus.loading import load, stored
 from explorer.corpus.periods import as_date
 from explorer.corpus.wordlist import WordList
 from explorer.errors import InputError
 from explorer.methods.result import Result
+from explorer.readers.given import own_table
 from explorer.views import state as states
 from explorer.views.offstage import Unseen, offstage, unseen_page
 from explorer.views.page import TABS, Page
 from explorer.views.session import Filters, Session, Step
 
 FORMAT = 1
+READING = ("columns", "day_first")  # the options of `load` that a settings file holds, beside the language
 LARGEST_FILE = 8_000_000  # bytes; a browser's message may have 10 MiB
 
 Settings = Mapping[str, Any]
@@ -38,7 +38,10 @@ Source = Settings | str | os.PathLike[str]
 
 def settings_file(state: Settings, index: Index) -> bytes:
     made = {"explorer_settings": FORMAT, "version": metadata.version("explorer"), "language": index.language}
-    settings = {**made, "documents": index.size, "check": _check(index), **state, "words": index.words.text}
+    made |= index.stored.manifest.reading
+    settings = {**made, "documents": index.size, "check": _check(index)}
+    settings |= {name: value for name, value in state.items() if name not in (*settings, *READING)}
+    settings["words"] = index.words.text
     return (json.dumps(settings, ensure_ascii=False, indent=1) + "\n").encode()
 
 
@@ -56,6 +59,12 @@ def parse_settings(content: bytes) -> dict[str, Any]:
     for name in ("corpus", "language", "words"):
         if not isinstance(settings.setdefault(name, ""), str):
             raise InputError(f"The settings are damaged: “{name}” must be text.")
+    if not (
+        isinstance(settings.get("columns", {}), dict) and isinstance(settings.get("day_first", True), bool)
+    ):
+        raise InputError(
+            "The settings are damaged: “columns” must be a record, and “day_first” true or false."
+        )
     if settings.get("tab") not in TABS:
         raise InputError(f"The settings are damaged: “tab” must be one of {', '.join(TABS)}.")
     return settings
@@ -75,11 +84,26 @@ def difference(settings: Settings, index: Index) -> str:
     return f"These settings were made {reason}, so the numbers may differ."
 
 
+def reading_of(settings: Settings) -> dict[str, Any]:
+    """The options of `load` that the settings' documents were read with."""
+    return {name: settings.get(name) for name in READING} | {"language": settings["language"] or None}
+
+
+def misread_table(settings: Settings, index: Index) -> pl.DataFrame | None:
+    """The corpus's table as it was given, if it may be that of the settings, read with other options."""
+    present = reading_of({"language": index.language, **index.stored.manifest.reading})
+    is_same = settings.get("check") == _check(index) and settings["language"] == index.language
+    if is_same or settings.get("documents") != index.size or present == reading_of(settings):
+        return None
+    return own_table(index.stored.rows())
+
+
 def replay(settings: Source, corpus: Any = None, **reading: Any) -> Result:
     """The result that a settings file describes: its tab's, for its selection and under its word list.
 
-    `corpus` and `reading` are what `load` takes. They can be left out for a demo or for a corpus that you added in
-    the dashboard. A warning is logged if the documents are not those that the settings were made on.
+    `corpus` and `reading` are what `load` takes; the file gives the language, the columns and the day order. A demo
+    or a corpus that you added in the dashboard can be left out. A warning is logged if the documents are not those
+    that the settings were made on.
     """
     with offstage():
         return replayed_page(*opened(settings, corpus, **reading)).result
@@ -100,8 +124,14 @@ def opened(source: Source, corpus: Any = None, **reading: Any) -> tuple[Corpus, 
         if settings["corpus"] not in library.titles():
             raise InputError("A settings file holds no documents. Give the corpus too.")
         corpus = library.open(settings["corpus"])
-    language = reading.pop("language", None) or settings["language"] or None
-    index = load(corpus, language=language, **reading).with_words(WordList.parse(settings["words"])).index
+    options = reading_of(settings)
+    if (found := stored(corpus)) is not None:
+        if (table := misread_table(settings, found.index)) is None:
+            options = {"language": options["language"]}
+        else:
+            corpus = table
+    options |= {name: value for name, value in reading.items() if value is not None}
+    index = load(corpus, **options).with_words(WordList.parse(settings["words"])).index
     if warning := difference(settings, index):
         logging.getLogger("explorer").warning(warning)
     return Corpus(index), settings
@@ -133,10 +163,8 @@ def corpus_state(corpus: Corpus) -> dict[str, Any]:
         (),
     )
     for step in corpus.steps:
-        with suppress(InputError):
-            sources = tuple(step.label.split(", "))
-            if not session.filters.sources and (session.whole.where(sources=sources).mask == step.mask).all():
-                session.narrow(replace(session.filters, sources=sources), session.steps)
+        if step.sources and not session.filters.sources:
+            session.filter(sources=step.sources)
         if not step.mask[session.corpus.rows].all():
             session.narrow(session.filters, (*session.steps, Step(np.flatnonzero(step.mask), step.label)))
     return states.selection_state(session)
@@ -155,8 +183,9 @@ def merged_words(wanted: WordList, present: WordList) -> WordList:
 
 
 def _check(index: Index) -> int:
-    """A number that changes with the documents' order, ids, lengths, dates and sources."""
-    lengths = index.table.select(pl.col("title", "text").str.len_bytes().cast(pl.Int64)).to_numpy(order="c")
+    """A number that changes with the documents' order, ids, dates and sources, and the lengths of their fields."""
+    sizes = pl.col("title", "text").str.len_bytes(), pl.col("authors", "links").list.len()
+    lengths = index.table.select(*sizes).cast(pl.Int64).to_numpy(order="c")
     check = zlib.crc32(index.table["id"].str.join("\n").item().encode())
     for values in (lengths, index.days, index.source_ids):
         check = zlib.crc32(values.tobytes(), check)

@@ -2,6 +2,7 @@ import polars as pl
 import pytest
 
 from explorer.readers.columns import named
+from explorer.readers.given import visible
 from explorer.readers.intake import new_documents
 from explorer.readers.report import ImportReport
 from explorer.readers.sources import check_columns, opened
@@ -27,6 +28,7 @@ def read():
         with opened(paths, named(columns), read.report.skipped) as tables:
             check_columns(tables, named(columns))
             batches = new_documents(tables, None, None, read.report, day_first=day_first)
-            return pl.concat(list(batches), how="diagonal")
+            documents = pl.concat(list(batches), how="diagonal")
+            return documents.select(visible(documents.columns))
 
     return read
