@@ -3,7 +3,9 @@ import json
 import pytest
 
 from explorer.corpus.library import Entry, Library
+from explorer.errors import InputError
 from explorer.views.dashboard import Dashboard
+from explorer.views.export import ExportPanel
 from explorer.views.state import from_address
 from tests.news import news
 
@@ -41,6 +43,33 @@ def test_topics_and_evolution_turn_to_the_topic_chosen_on_the_other(library):
     dashboard.page.list.on_click(2)
     dashboard.show_tab("topics")
     assert dashboard.page.topic.id == 2
+
+
+def test_each_tab_lists_its_own_documents(library):
+    dashboard = Dashboard(library, {"communities.query": "rocket"})
+    dashboard.page.list.on_click(2)
+    second = dashboard.documents.evidence
+    dashboard.show_tab("communities")
+    assert dashboard.documents.evidence.label == "Matches of rocket"
+    dashboard.show_tab("topics")
+    assert dashboard.documents.evidence is second
+    dashboard.session.filter(query="NOT Oslo")
+    assert dashboard.documents.evidence.label == "The selection"
+    dashboard.show_tab("communities")
+    dashboard.page.query.value = "strike"
+    assert dashboard.documents.evidence.label == "Matches of strike"
+
+
+def test_a_file_that_fails_does_not_take_the_waiting_ones_with_it(library, monkeypatch):
+    panel, delivered = ExportPanel(Dashboard(library, {})), []
+    monkeypatch.setattr(panel.courier, "deliver", lambda name, content: delivered.append(name))
+
+    def too_large():
+        panel._enqueue("second.csv", bytes)
+        raise InputError("Too large.")
+
+    panel._enqueue("first.xlsx", too_large)
+    assert delivered == ["second.csv"]
 
 
 def test_another_corpus_starts_with_a_clean_selection(library):

@@ -109,7 +109,7 @@ def test_a_selection_comes_back_from_its_address_and_its_file(corpus, make_corpu
         again = Session(corpus)
         restore_selection(again, saved)
         assert again.corpus.rows.tolist() == [3, 5]
-        assert (again.filters, again.name("A – B")) == (session.filters, "2024")
+        assert (again.filters, again.names["A – B"]) == (session.filters, "2024")
     with pytest.raises(InputError, match="other documents"):
         restore_selection(Session(make_corpus({"id": list("abcdef"), "text": list("uvwxyz")})), state)
 

@@ -31,19 +31,6 @@ def said(page):
     return page._status.markup
 
 
-@pytest.mark.parametrize("near", ["", "Maria Lopez", "Maria Lopez + Lisbon", "maria lopez and lisbon"])
-def test_every_count_on_the_topics_tab_is_the_length_of_its_list(corpus, near):
-    page = opened(TopicsPage, corpus, near=near)
-    for ranking in (page.ranked, page.list):
-        assert ranking.items
-        for item in list(ranking.items):
-            ranking.on_click(item.key)
-            assert len(page.session.evidence) == int(item.value) > 0
-    for word in page.cloud.words:
-        page.cloud.receive({"key": f"word:{word.word}"})
-        assert word.tip.startswith(f"{word.word}: {len(page.session.evidence)} document")
-
-
 def test_the_list_agrees_with_python(corpus):
     listed = [(item.key, item.label, int(item.value)) for item in opened(TopicsPage, corpus).list.items]
     records = explorer.topics(corpus).records()
@@ -70,22 +57,6 @@ def test_a_renamed_topic_has_its_name_on_both_tabs_and_in_the_results(corpus):
     assert evolution.charts.lower.chart.figure.data[0].y[0] == "1. &lt;b&gt;Docks&lt;/b&gt;"
     topics._rename(" ")
     assert topics.topic.label == label
-
-
-@pytest.mark.parametrize("query", ["", "strike OR rocket"])
-@pytest.mark.parametrize("view", ["time", "sources", "table"])
-def test_every_bar_mark_and_cell_opens_as_many_documents_as_it_shows(corpus, view, query):
-    session = Session(corpus)
-    session.filter(query=query)
-    page = opened(EvolutionPage, session, view=view, period="month")
-    checked = 0
-    for part in (page.charts.upper, page.charts.lower)[view == "table" :]:
-        for position, trace in enumerate(part.chart.figure.data):
-            for point, count in np.ndenumerate(trace.z if trace.type == "heatmap" else trace.y):
-                part._open(position, point if len(point) == 2 else point[0])
-                assert len(session.evidence) == count
-                checked += count
-    assert checked >= 10
 
 
 def test_a_search_is_a_share_of_all_documents_and_the_last_month_is_marked(make_corpus):

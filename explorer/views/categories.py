@@ -9,6 +9,7 @@ import ipywidgets as widgets
 from markupsafe import Markup
 
 from explorer.corpus.corpus import Corpus
+from explorer.corpus.evidence import Evidence
 from explorer.methods.categories import Categories, Category, categories, example_names
 from explorer.methods.categories.guiding import KEPT
 from explorer.methods.categories.naming import read_names
@@ -17,8 +18,9 @@ from explorer.views.categories_phrases import Clouds, Columns
 from explorer.views.categories_shares import Shares
 from explorer.views.network import Network
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html, column, percent, reveal
+from explorer.views.part import Choice, Html, column, reveal
 from explorer.views.ranking import Item, Ranking
+from explorer.wording import percent
 
 HIGHEST_KAPPA = 4.0  # the slider's end, which stands for everything above it too
 VIEWS = {"Phrases": "phrases", "Map": "map", "Over time": "time", "By source": "source"}
@@ -103,6 +105,10 @@ class CategoriesPage(Page):
             self._show_map(result)
         else:
             self.shares.show(result, by_source=view == "source")
+
+    def opening(self) -> Evidence:
+        self.list.choose(self.result.names[0])
+        return self.result.evidence(self.result.names[0])
 
     def open_category(self, name: str | None) -> None:
         self.list.choose(name or "")

@@ -8,9 +8,11 @@ from markupsafe import Markup
 from explorer.methods.categories import Categories
 from explorer.views import palette
 from explorer.views.cloud import Cloud
-from explorer.views.part import Html, counted, reveal
+from explorer.views.part import Html, reveal
+from explorer.wording import counted
 
 CLOUD_PHRASES = 30
+GRID_COLUMNS = 6  # as in the style sheet
 COLUMN = Markup(
     '<section style="--colour:{colour}" aria-label="{name}"><h3 class="ex-heading">'
     '<button data-key="open:{place}" title="{name}: {size}">{name}</button></h3><ol>{lines}</ol></section>'
@@ -70,12 +72,14 @@ class Clouds(widgets.Box):
         count = len(result.names)
         self.children = [*self.children, *(self._new() for _ in range(len(self.children), count))]
         across = 2 if count == 4 else min(count, 3)
-        self.layout.grid_template_columns = f"repeat({across}, minmax(0, 1fr))"
+        last_row = count - (count % across or across)
         for place, cloud in enumerate(self.children):
             reveal(cloud, place < count)
         for place, (name, cloud) in enumerate(zip(result.names, self.children, strict=False)):
             phrases = result.phrases(name, top=CLOUD_PHRASES)
-            cloud.size = (750 // across, 290 if count <= 3 else 140)
+            beside = across if place < last_row else count - last_row  # A short last row fills the width.
+            cloud.layout.grid_column = f"span {GRID_COLUMNS // beside}"
+            cloud.size = (800 // beside, 320 if count <= 3 else 170)
             cloud.show(
                 {phrase.text: phrase.relevance**2 for phrase in phrases},
                 title=name,

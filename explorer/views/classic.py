@@ -7,7 +7,8 @@ from explorer.methods.classic import MODELS, SHOWN, Classic, classic
 from explorer.methods.topics import Topics
 from explorer.views import entities
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html, counted
+from explorer.views.part import Choice, Html
+from explorer.wording import counted
 
 TABLE = Markup(
     '<p>{note}</p><div class="ex-scroll"><table aria-label="Topics beside classic topics"><thead><tr>'
@@ -18,6 +19,7 @@ TABLE = Markup(
 CELLS = Markup('<td><button data-key="open:{}:{}" title="{}">{}{}</button></td><td>{:.2f}</td>')
 NPMI = f"Coherence: how much the first {SHOWN} terms keep to the same documents, from -1 to 1"
 BLANK = Markup("<td></td><td></td>")
+NO_NEAREST = Markup('<td class="ex-hint">None shares a term</td><td></td>')
 
 
 class ClassicPanel(widgets.Box):
@@ -55,7 +57,7 @@ class ClassicPanel(widgets.Box):
         line, lines = Markup("<tr>{}{}<td>{}</td></tr>"), []
         for one in ours:
             near = theirs[one["nearest"] - 1] if one["nearest"] else None
-            right = cells(1, near, one) if near else BLANK
+            right = cells(1, near, one) if near else NO_NEAREST
             lines.append(line.format(cells(0, one, near), right, f"{one['overlap']:.0%}"))
         taken = {one["nearest"] for one in ours}
         lines += [line.format(BLANK, cells(1, one, None), "") for one in theirs if one["id"] not in taken]

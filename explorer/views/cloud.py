@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from explorer.views import palette
 from explorer.views.part import Html
+from explorer.wording import shortened
 
 MOST_WORDS, LONGEST_WORD = 60, 40
 SMALLEST, LARGEST = 11, 34
@@ -96,8 +97,7 @@ def lay_out(
     if not words:
         return []
     longest = min(LONGEST_WORD, width // SMALLEST - 2)
-    texts = [" ".join(word.split()) for word in words]
-    texts = [text if len(text) <= longest else text[: longest - 1] + "…" for text in texts]
+    texts = [shortened(" ".join(word.split()), longest) for word in words]
     shapes: list[str] = []
     for text in texts:
         shape = f" {stand_in(text)} "  # The spaces keep neighbours on one line apart.

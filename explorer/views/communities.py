@@ -7,6 +7,7 @@ import ipywidgets as widgets
 from markupsafe import Markup
 
 from explorer.corpus.corpus import Corpus
+from explorer.corpus.evidence import Evidence
 from explorer.errors import InputError
 from explorer.methods.communities import Communities, Community, communities, example_query
 from explorer.methods.communities.finding import MOST_HOPS
@@ -14,8 +15,9 @@ from explorer.views import palette
 from explorer.views.cloud import Cloud
 from explorer.views.communities_detail import Detail, Statistics
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html, counted, reveal
+from explorer.views.part import Choice, Html, reveal
 from explorer.views.ranking import Item, Ranking
+from explorer.wording import counted
 
 PAGE = 6
 LISTED = 100
@@ -45,6 +47,8 @@ class CommunitiesPage(Page):
         )
         measures = {"Weighted Jaccard": "jaccard", "Equation 1": "equation1"}
         measure = self.setting("measure", Choice(measures, description="Correlation"))
+        views = Choice({"Clouds": "clouds", "Statistics": "statistics"}, description="Show")
+        self.view = self.setting("view", views, recompute=False)
         self.first = 0
         self.bar = Html(
             actions={
@@ -98,8 +102,13 @@ class CommunitiesPage(Page):
             )
             for position, community in zip(range(LISTED), result, strict=False)
         )
-        self.show_clouds(0)
-        self.session.open(result.evidence())
+        if self.view.value == "statistics":
+            self.show_statistics()
+        else:
+            self.show_clouds(0)
+
+    def opening(self) -> Evidence:
+        return self.result.evidence()
 
     def show_clouds(self, first: int) -> None:
         self.first, count = first, len(self.result)
@@ -129,6 +138,10 @@ class CommunitiesPage(Page):
     def _switch(self, view: widgets.Box, turns: str = "") -> None:
         for other in self.views:
             reveal(other, other is view)
+        self._quietly(
+            lambda: setattr(self.view, "value", "statistics" if view is self.statistics else "clouds")
+        )
+        self.session.changed()
         result = self.result
         count = f"{len(result):,} communit{'y' if len(result) == 1 else 'ies'}"
         lone = (

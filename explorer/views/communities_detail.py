@@ -9,11 +9,13 @@ import networkx as nx
 from explorer.methods.communities import Communities, Community
 from explorer.views import chart, palette
 from explorer.views.network import Network
-from explorer.views.part import counted, row
+from explorer.views.part import reveal, row
 from explorer.views.ranking import Item, Ranking
 from explorer.views.session import Session
+from explorer.wording import counted
 
 DRAWN, LABELLED, LISTED = 100, 10, 30
+DENSE = 3  # links for each node, beyond which they are drawn pale so that the labels can be read
 
 
 def core(graph: nx.Graph, size: int) -> nx.Graph:
@@ -38,7 +40,7 @@ class Detail(widgets.Box):
         self.network = Network(self._open_nodes, self._open_nodes, size=(700, 340))
         self.central = Ranking(self._open_nodes, title="Central documents")
         self.facets = {
-            name: Ranking(partial(self._open_facet, name), title=name.capitalize(), empty="None given")
+            name: Ranking(partial(self._open_facet, name), title=name.capitalize())
             for name in ("authors", "venues", "years")
         }
         lists = row(self.central, *self.facets.values(), classes="ex-facets")
@@ -59,6 +61,8 @@ class Detail(widgets.Box):
                 colour=colour if is_match else palette.GREY,
                 shape="ellipse" if is_match else "diamond",
             )
+        if drawn.number_of_edges() > DENSE * len(drawn):
+            nx.set_edge_attributes(drawn, palette.LINE, "colour")
         part = (
             f" (the {len(drawn)} best linked of {len(self.whole):,})" if len(drawn) < len(self.whole) else ""
         )
@@ -79,6 +83,7 @@ class Detail(widgets.Box):
                 for value, rows in found.items()
             ]
             span = f"{min(found)}–{max(found)}" if name == "years" and len(found) > 1 else name.capitalize()
+            reveal(ranking, bool(items))
             ranking.show(items[:LISTED], title=span)
 
     def _open_nodes(self, *ids: str) -> None:
@@ -140,10 +145,12 @@ def _bars(
         "x": scores,
         "y": [chart.plain(word) for word in words],
         "text": notes,
-        "textangle": 0,
+        "textposition": "outside",
+        "textfont": {"color": palette.MUTED},
         "cliponaxis": False,
         "marker": {"color": colours},
         "hovertemplate": "%{y}: %{x:,.0f} %{text}<extra></extra>",
     }
+    across = {"title": axis, "range": [0, 1.45 * max(scores, default=1)]}  # with room for the notes
     upright = {"type": "category", "autorange": "reversed", "dtick": 1}
-    target.show(chart.figure(bars, title=target.title, xaxis={"title": axis}, yaxis=upright))
+    target.show(chart.figure(bars, title=target.title, xaxis=across, yaxis=upright))

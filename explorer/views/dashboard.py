@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,7 @@ from explorer.views import state as states
 from explorer.views.frame import Frame
 from explorer.views.job import Job
 from explorer.views.page import TABS, Page, Status, page_class
-from explorer.views.part import Html, column, explain, reveal, row
+from explorer.views.part import Html, column, explain, is_shown, options, reveal, row
 from explorer.views.session import Session
 
 if TYPE_CHECKING:
@@ -202,10 +202,12 @@ class Dashboard:
 
     def _make_tool(self, name: str) -> widgets.Widget:
         if name == "export":
-            return importlib.import_module("explorer.views.export").ExportPanel(self)
-        return importlib.import_module("explorer.views.wordlist").WordListPanel(
-            self.library, self._words_changed
-        )
+            from explorer.views.export import ExportPanel
+
+            return ExportPanel(self)
+        from explorer.views.wordlist import WordListPanel
+
+        return WordListPanel(self.library, self._words_changed)
 
     def _update_tool(self) -> None:
         if self._tool == "wordlist" and self.session:
@@ -224,11 +226,10 @@ class Dashboard:
 
     def _toggle_upload(self) -> None:
         if not self._upload.children:
-            panel: Callable[..., widgets.Widget] = importlib.import_module(
-                "explorer.views.upload"
-            ).UploadPanel
-            self._upload.children = [panel(self.library, self._library_changed)]
-        self._show_upload("ex-hidden" in self._upload._dom_classes)
+            from explorer.views.upload import UploadPanel
+
+            self._upload.children = [UploadPanel(self.library, self._library_changed)]
+        self._show_upload(not is_shown(self._upload))
 
     def _library_changed(self, key: str | None) -> None:
         titles = self.library.titles()
@@ -238,18 +239,19 @@ class Dashboard:
             self._show_upload(True)
 
     def _show_upload(self, shown: bool) -> None:
-        """Put the upload form in place of the tabs, or take it away, and draw the bars to match."""
+        """Put the upload form in place of the tabs, or take it away."""
         reveal(self._upload, shown)
         (self.widget.add_class if shown else self.widget.remove_class)("ex-uploading")
+        self._draw_bars()
+
+    def _draw_bars(self) -> None:
+        shown = is_shown(self._upload)
         titles, demo = self.library.titles(), self.library.demo(self._key)
-        option = Markup('<option value="{}" {}>{}</option>')
-        options = Markup().join(
-            option.format(key, "selected" * (key == self._key), titles[key]) for key in titles
-        )
+        menu = options(titles, self._key)
         if self._key not in titles:
-            options = Markup("<option selected disabled>Choose documents</option>") + options
+            menu = Markup("<option selected disabled>Choose documents</option>") + menu
         self._picker.write(
-            PICKER.format(options=options, credit=demo.credit if demo else "", upload=str(shown).lower())
+            PICKER.format(options=menu, credit=demo.credit if demo else "", upload=str(shown).lower())
         )
         tabs = (
             TAB.format(name, str(name == self.tab and not shown).lower(), name.capitalize()) for name in TABS

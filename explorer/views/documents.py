@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -13,16 +11,18 @@ import numpy as np
 from markupsafe import Markup
 
 from explorer import progress
+from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence, Passage, marked_title, passages
-from explorer.corpus.index import Index
 from explorer.corpus.query import holding
+from explorer.export.bylines import byline, web_link
+from explorer.readers.columns import FIELDS
 from explorer.views.job import Job
-from explorer.views.part import Actions, Html, counted
+from explorer.views.part import Actions, Html
 from explorer.views.session import Session
+from explorer.wording import counted
 
 PAGE_SIZE, KEYWORDS = 10, 5
 SHORT_TEXT = 300  # characters, up to which a text is always shown whole
-WEB_LINK = re.compile(r"https?://\S+", re.IGNORECASE)
 HEAD = Markup(
     '<header><h2 title="{label}">{label}</h2><div><span class="ex-count" role="status">{count}</span>'
     "{actions}</div></header>"
@@ -49,15 +49,9 @@ def marked(passage: Passage) -> Markup:
 
 
 @lru_cache(maxsize=1)
-def _is_dated_by_year(index: Index) -> bool:
-    """Whether most dates fall on 1 January, as those of papers do."""
-    is_new_year = index.table["date"].dt.ordinal_day() == 1
-    return is_new_year.sum() > is_new_year.count() / 2
-
-
-def _date(index: Index, day: datetime) -> str:
-    is_year = (day.month, day.day) == (1, 1) and _is_dated_by_year(index)
-    return str(day.year) if is_year else f"{day.day} {day:%b %Y}"
+def _copy_counts(corpus: Corpus) -> np.ndarray:
+    """By the row of an original, its selected copies."""
+    return np.bincount(corpus.index.original[corpus.rows], minlength=corpus.index.size)
 
 
 class Documents(Html):
@@ -122,12 +116,10 @@ class Documents(Html):
             self._texts[row] = self._text(row)
             self._draw()
 
-    def _copies(self, row: int) -> Any:
-        original = self.session.corpus.index.original
-        return np.flatnonzero((original == original[row]) & self.session.corpus.mask)
-
     def _open_copies(self, row: str) -> None:
-        self.session.open(replace(self.evidence, label="Copies of one text", rows=self._copies(int(row))))
+        corpus, original = self.session.corpus, self.session.corpus.index.original
+        rows = np.flatnonzero((original == original[int(row)]) & corpus.mask)
+        self.session.open(replace(self.evidence, label="Copies of one text", rows=rows))
 
     def _open_keyword(self, phrase: str) -> None:
         corpus = self.session.corpus
@@ -175,22 +167,16 @@ class Documents(Html):
         document = index.table.row(row, named=True)
         found = passages(index, row, self.evidence, whole=whole or len(document["text"]) <= SHORT_TEXT)
         title = document["title"] and marked(marked_title(index, row, self.evidence))
-        authors = document["authors"]
-        facts = [
-            "; ".join(authors[:3]) + " and others" * (len(authors) > 3),
-            document["source"],
-            document["date"] and _date(index, document["date"]),
-        ]
         return Markup('{}<div class="ex-facts">{}</div>{}{}').format(
             Markup("<h4 dir=auto>{}</h4>").format(title) if title else "",
-            " · ".join(dict.fromkeys(filter(None, facts))),
+            byline(index, document),
             Markup().join(Markup("<p dir=auto>{}</p>").format(marked(passage)) for passage in found),
             self._columns(document) if whole else "",
         )
 
     def _columns(self, document: dict[str, Any]) -> Markup:
         """The id and the user's own columns."""
-        shown = ("title", "text", "date", "source", "url", "authors", "links")
+        shown = set(FIELDS) - {"id"}
         own = ((name, value) for name, value in document.items() if name not in shown and value)
         return Markup("<dl>{}</dl>").format(
             Markup().join(Markup("<dt>{}</dt><dd>{}</dd>").format(*one) for one in own)
@@ -199,11 +185,12 @@ class Documents(Html):
     def _actions(self, row: int, url: str | None) -> Iterator[Markup]:
         more = "Details" if len(self.session.corpus.index.table["text"][row]) <= SHORT_TEXT else "Whole text"
         yield ACTION.format(f"whole:{row}", "", "Less" if row in self._unfolded else more)
-        if url and WEB_LINK.fullmatch(url):
+        if web_link(url):
             yield Markup(
                 '<a href="{0}" title="{0}" target="_blank" rel="noopener noreferrer">Original ↗</a>'
             ).format(url)
-        if (copies := len(self._copies(row))) > 1:
+        corpus = self.session.corpus
+        if (copies := _copy_counts(corpus)[corpus.index.original[row]]) > 1:
             yield ACTION.format(
                 f"copies:{row}", "List every selected copy of this text", f"{copies:,} copies"
             )

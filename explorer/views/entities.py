@@ -7,16 +7,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import ipywidgets as widgets
-import numpy as np
 import traitlets
 
-from explorer.corpus.index import Index
+from explorer.arrays import best
+from explorer.corpus.corpus import Corpus
 from explorer.methods.topics import Link, Node, Topic, Topics
 from explorer.views import palette
 from explorer.views.page import Page
-from explorer.views.part import counted
 from explorer.views.ranking import Item
 from explorer.views.session import Session
+from explorer.wording import counted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -75,10 +75,9 @@ def topic_colour(number: int) -> str:
     return palette.colour(number - 1)
 
 
-def source_colours(index: Index, sources: Sequence[str]) -> list[str]:
+def source_colours(whole: Corpus, sources: Sequence[str]) -> list[str]:
     """Each source's colour, by its size in the whole corpus so that it keeps it; or else a spare one."""
-    sizes = np.bincount(index.source_ids[index.source_ids >= 0])
-    largest = [index.sources[at] for at in np.argsort(-sizes, kind="stable")[: len(palette.SERIES)]]
+    largest = [whole.index.sources[at] for at in best(whole.source_sizes[:-1], len(palette.SERIES))]
     own = {
         source: colour for source, colour in zip(largest, palette.SERIES, strict=False) if source in sources
     }

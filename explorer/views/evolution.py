@@ -9,6 +9,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from explorer.corpus.corpus import Corpus
+from explorer.corpus.evidence import Evidence
 from explorer.corpus.index import NO_DATE
 from explorer.corpus.periods import PERIODS, fitting_unit
 from explorer.errors import InputError
@@ -19,8 +20,9 @@ from explorer.views.evolution_charts import Charts, Series
 from explorer.views.evolution_figures import busy_days
 from explorer.views.evolution_sides import Sides, choices, compared
 from explorer.views.page import Page
-from explorer.views.part import Choice, counted, reveal
+from explorer.views.part import Choice, reveal
 from explorer.views.ranking import Item, Ranking
+from explorer.wording import counted
 
 VIEWS = {"Over time": "time", "Source × time": "sources", "Source × topic": "table", "Side by side": "sides"}
 SELECTION = 0  # The list's key for the search itself, counted as if it were a topic.
@@ -100,7 +102,7 @@ class EvolutionPage(Page):
         self.session.names |= {entities.own_label(one): one.name for one in result.topics.topics if one.name}
         return (
             result.topics.options
-            | {"view": view}
+            | {"view": view, "topic": 1}
             | ({"period": result.periods.unit} if result.periods else {})
         )
 
@@ -113,7 +115,7 @@ class EvolutionPage(Page):
         counts = replace(answer.result, topics=entities.named(answer.result.topics, self.session))
         everything = [Series(counts, topic) for topic in counts.topics.topics]
         items = list(entities.topic_items(counts.topics))
-        self._series = {line.topic.id: line for line in everything}
+        self._series: dict[Any, Series] = {line.topic.id: line for line in everything}
         if search:
             self._series = {SELECTION: Series(search, search.topics.topics[0]), **self._series}
             among = f"among {counted(len(search.corpus))}"
@@ -148,6 +150,10 @@ class EvolutionPage(Page):
         else:
             self.charts.over_time(focus, everything)
         self.say(" ".join([counts.note, *self.charts.notes.values()]))
+
+    def opening(self) -> Evidence | None:
+        line = self._series.get(self.list.chosen)
+        return line.result.evidence(line.topic) if line and line.topic.id else None
 
     def _reveal_controls(self, _: object = None) -> None:
         reveal(self.period, self.view.value != "table")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,19 +10,19 @@ import numpy as np
 from markupsafe import Markup
 
 from explorer.corpus.evidence import Evidence
-from explorer.errors import InputError
 from explorer.methods.evolution import THIN, Evolution
 from explorer.methods.topics import Topic
 from explorer.views import entities, palette
 from explorer.views.chart import Chart
 from explorer.views.evolution_figures import Axis, Counts, name_axis, period_axis
-from explorer.views.part import Html, column, counted, reveal
+from explorer.views.part import Html, column, reveal
 from explorer.views.session import Session
+from explorer.wording import counted
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-MOST_SOURCES, MOST_LINES, MOST_PERIODS = 15, 5, 1_000
+MOST_SOURCES, MOST_LINES = 15, 5
 
 
 @dataclass(frozen=True)
@@ -95,21 +95,26 @@ class Charts:
         """One series in each source and period."""
         self._begin(upper=True, lower=True)
         result, topic = focus.result, focus.topic
-        (axis, shown), sources = self._axis(result), self._sources(result)
-        cells = (result.counts(one, by_source=True)[shown, : len(sources)].T for one in (topic, None))
+        axis, shown = self._axis(result)
+        places = np.argsort(-result.counts(topic, by_period=False, by_source=True)[0], kind="stable")
+        sources = self._sources(result, places[:MOST_SOURCES], "with most of these documents")
+        cells = (
+            result.counts(one, by_source=True)[shown][:, places[:MOST_SOURCES]].T for one in (topic, None)
+        )
         counts = self._counts(sources, axis, *cells)
 
         def behind(source: int, at: int) -> Evidence:
-            return result.evidence(topic, period=shown[at], source=source)
+            return result.evidence(topic, period=shown[at], source=places[source])
 
-        lines = counts.lines(entities.source_colours(result.corpus.index, sources[:MOST_LINES]))
+        lines = counts.lines(entities.source_colours(self.upper.session.whole, sources[:MOST_LINES]))
         self.upper.show(f"Largest sources by {_unit(focus)}: {topic.label}", lines, behind)
         self.lower.show(f"Each source by {_unit(focus)}: {topic.label}", counts.heatmap(), behind)
 
     def by_source(self, lines: Sequence[Series]) -> None:
         """Each series in each source."""
         self._begin(upper=False, lower=True)
-        sources = self._sources(lines[-1].result)
+        result = lines[-1].result
+        sources = self._sources(result, range(len(result.sources))[:MOST_SOURCES], "largest")
         cells = zip(*(line.by_source(sources) for line in lines), strict=True)
         counts = self._counts([line.name for line in lines], name_axis(sources), *cells)
 
@@ -132,12 +137,11 @@ class Charts:
             self.notes["thin"] = f"Hollow, pale, dotted or bracketed: under {THIN} documents in all."
         return table
 
-    def _sources(self, result: Evolution) -> list[str]:
+    def _sources(self, result: Evolution, places: Iterable[int], which: str) -> list[str]:
         if len(result.sources) > MOST_SOURCES:
-            self.notes["sources"] = (
-                f"These are the {MOST_SOURCES} largest of {len(result.sources):,} sources."
-            )
-        return result.sources[:MOST_SOURCES]
+            present = np.count_nonzero(result.corpus.source_sizes[:-1])
+            self.notes["sources"] = f"Of {present:,} sources, these are the {MOST_SOURCES} {which}."
+        return [result.sources[place] for place in places]
 
     def _axis(self, result: Evolution) -> tuple[Axis, range]:
         assert result.periods
@@ -145,10 +149,6 @@ class Charts:
         shown = range(len(totals))
         if self.days:
             shown = range(*np.searchsorted(starts[:-1], [self.days.start, self.days.stop])) or shown
-        if len(shown) > MOST_PERIODS:
-            raise InputError(
-                f"That is {len(shown):,} {result.periods.unit}s. Choose a longer period or fewer dates."
-            )
         axis = period_axis(result.periods, shown)
         if strays := int(totals.sum() - totals[shown].sum()):
             self.notes["strays"] = f"Not drawn: {counted(strays)} on stray dates (see More options)."

@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explorer.corpus.periods import Periods, as_date
+from explorer.errors import InputError
 from explorer.methods.evolution import THIN, Evolution
 from explorer.views import chart, palette
+from explorer.wording import percent, shortened
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-MOST_TICKS, MOST_NUMBERED_COLUMNS = 9, 15
+MOST_TICKS, MOST_NUMBERED_COLUMNS, LONGEST_NAME = 9, 15, 28
+MOST_PERIODS = 1_000
 TICK_STEPS = {
     "day": (1, 2, 7, 14, 28, 56, 112),
     "week": (1, 2, 4, 8, 13, 26, 52, 156),
@@ -51,26 +54,30 @@ class Axis:
         return [frame | {"x0": at - 0.5, "x1": at + 0.5} for at in np.flatnonzero(self.partial).tolist()]
 
 
-def shortened(text: str, length: int) -> str:
-    return chart.plain(text if len(text) <= length else text[: length - 1] + "…")
+def _tick(text: str, length: int) -> str:
+    return chart.plain(shortened(text, length))
 
 
-def busy_days(result: Evolution) -> range | None:
-    """The days that hold nearly all documents, if a few stray dates would leave much of a chart empty."""
-    if not result.periods:
-        return None
-    totals = result.counts(None)[:, 0]
+def busy_periods(totals: np.ndarray) -> range:
+    """The periods that hold nearly all documents, if a few stray dates would leave much of a chart empty."""
     ends = [STRAY_SHARE / 2, 1 - STRAY_SHARE / 2]
     first, last = np.searchsorted(np.cumsum(totals) / totals.sum(), ends, "right")
     # Periods beyond those are stray only if they are much emptier than the others.
     filled = np.flatnonzero(totals >= totals[first : last + 1].mean() / 10)
     first, last = min(first, filled[0]), max(last, filled[-1])
-    if len(totals) <= 1.5 * max(last + 1 - first, 6):
+    return range(len(totals)) if len(totals) <= 1.5 * max(last + 1 - first, 6) else range(first, last + 1)
+
+
+def busy_days(result: Evolution) -> range | None:
+    if not result.periods:
         return None
-    return range(result.periods.starts[first], result.periods.starts[last + 1])
+    busy = busy_periods(result.counts(None)[:, 0])
+    return range(result.periods.starts[busy.start], result.periods.starts[busy.stop])
 
 
 def period_axis(periods: Periods, shown: range) -> Axis:
+    if len(shown) > MOST_PERIODS:
+        raise InputError(f"That is {len(shown):,} {periods.unit}s. Choose a longer period or fewer dates.")
     spelling = {"day": "{0.day} {0:%b}<br>{0.year}", "month": "{0:%b}<br>{0.year}", "year": "{0.year}"}
     # Months are ticked from January and years from a round one.
     first = as_date(periods.starts[0])
@@ -84,11 +91,11 @@ def period_axis(periods: Periods, shown: range) -> Axis:
     )
 
 
-def name_axis(names: Sequence[str]) -> Axis:
+def name_axis(names: Sequence[str], length: int = 20) -> Axis:
     labels = [chart.plain(name) for name in names]
     return Axis(
         labels,
-        {label: shortened(name, 20) for label, name in zip(labels, names, strict=True)},
+        {label: _tick(name, length) for label, name in zip(labels, names, strict=True)},
         [False] * len(names),
     )
 
@@ -173,7 +180,7 @@ class Counts:
         numbers = np.array(values, float)
         sound = np.nan_to_num(numbers[~thin]).max(initial=0) or np.nan_to_num(numbers).max(initial=0) or 1
         text = [list(map(self._cell_text, *line)) for line in zip(values, thin.tolist(), strict=True)]
-        rows = name_axis(self.names)
+        rows = name_axis(self.names, LONGEST_NAME)
         trace = {
             "type": "heatmap",
             "x": self.axis.labels,
@@ -197,14 +204,10 @@ class Counts:
             "hovertext": self.tips,
             "hoverinfo": "text",
         }
-        names = {
-            "ticktext": [shortened(name, 28) for name in self.names],
-            "range": [len(self.names) - 0.5, -0.5],
-        }
         return chart.figure(
             trace,
             xaxis=self.axis.layout,
-            yaxis=rows.layout | names,
+            yaxis=rows.layout | {"range": [len(self.names) - 0.5, -0.5]},
             shapes=self.axis.shading,
             margin={"t": 4},
         )
@@ -212,13 +215,13 @@ class Counts:
     def _cell_text(self, value: float | None, is_thin: bool) -> str:
         if not value or len(self.axis.labels) > MOST_NUMBERED_COLUMNS:
             return "·" * is_thin
-        number = f"{value:,}" if not self.as_share else f"{value:.0%}" if value >= 0.01 else "&lt;1%"
+        number = chart.plain(percent(value)) if self.as_share else f"{value:,}"
         return f"({number})" if is_thin else number
 
     def _trace(self, row: int, values: list[list[float | None]], tips: list[list[str]]) -> dict[str, Any]:
-        name = chart.plain(self.names[row])
         return {
-            "name": name,
+            "name": _tick(self.names[row], LONGEST_NAME),
+            "meta": chart.plain(self.names[row]),  # the whole name, for an export
             "x": self.axis.labels,
             "y": values[row],
             "customdata": self.pairs[row].tolist(),

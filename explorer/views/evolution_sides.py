@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 import ipywidgets as widgets
+import networkx as nx
 import numpy as np
 from markupsafe import Markup
 
@@ -14,9 +15,10 @@ from explorer.errors import InputError
 from explorer.methods.evolution import Comparison, Evolution, compare
 from explorer.methods.topics import graph_of, node_at
 from explorer.views import entities, palette
-from explorer.views.network import Network, arrange
-from explorer.views.part import Html, column, counted, row
+from explorer.views.network import Network, Positions, arrange
+from explorer.views.part import Html, column, options, row
 from explorer.views.session import Session
+from explorer.wording import counted
 
 MOST_CHOICES, MOST_TOPICS, NAMES_PER_TOPIC = 300, 6, 3
 SIZE = (345, 540)
@@ -44,9 +46,9 @@ def compared(result: Evolution, wanted: Sequence[str]) -> tuple[Comparison, list
             "There is nothing to compare: the selection has neither two sources nor two periods."
         )
     names = [name if name in offered else other for name, other in zip(wanted, usual, strict=True)]
-    options = result.topics.options | {"top": min(result.topics.options["top"], MOST_TOPICS)}
+    settings = result.topics.options | {"top": min(result.topics.options["top"], MOST_TOPICS)}
     first, second = (result.part(**offered[name]) for name in names)
-    return compare(first, second, **options), names
+    return compare(first, second, **settings), names
 
 
 class Sides:
@@ -76,7 +78,7 @@ class Sides:
             about["colour"] = COLOURS[about["side"]]
         for edge in both.edges.values():
             edge["colour"] = palette.blend(edge["colour"], "#ffffff", 0.4)
-        positions = arrange(both, SIZE)
+        positions = _positions(both)
         for side, (own, other) in enumerate([("first", "second"), ("second", "first")]):
             graph = both.copy()
             graph.remove_edges_from([(a, b) for a, b, where in both.edges(data="side") if where == other])
@@ -102,13 +104,34 @@ class Sides:
         )
 
 
+def _positions(both: nx.Graph) -> Positions:
+    """What hangs together with a shared name goes on top. Below, each side has the same room for the rest."""
+    groups: dict[str, set[str]] = {side: set() for side in COLOURS}
+    for part in nx.connected_components(both):
+        sides = {both.nodes[node]["side"] for node in part}
+        groups[sides.pop() if len(sides) == 1 else "both"] |= part
+    width, height = SIZE
+    above, below = len(groups["both"]), max(len(groups["first"]), len(groups["second"]))
+    heights = np.array([above, below, below]) * height / max(above + below, 1)
+    placed = []
+    for side, room in zip(("both", "first", "second"), np.maximum(heights, 1), strict=True):
+        part = both.copy()
+        part.remove_nodes_from(both.nodes - groups[side])
+        placed.append(arrange(part, (width, room)))
+    scale = max(one.size[0] for one in placed) / width  # A crowded group needs a larger picture.
+    centres = {
+        node: (x * scale * width / one.size[0], y * scale * width / one.size[0] + top * scale)
+        for one, top in zip(placed, (0, heights[0], heights[0]), strict=True)
+        for node, (x, y) in one.centres.items()
+    }
+    return Positions(centres, (width * scale, height * scale))
+
+
 def _menu(label: str, chosen: str, offered: Sequence[str]) -> Markup:
-    option, groups = Markup('<option value="{}" {}>{}</option>'), Markup()
+    groups = Markup()
     for kind in ("source", "period"):
         names = sorted(name for name in offered if name.startswith(kind))
-        lines = Markup().join(
-            option.format(name, "selected" * (name == chosen), name.partition(":")[2]) for name in names
-        )
+        lines = options({name: name.partition(":")[2] for name in names}, chosen)
         groups += (
             Markup('<optgroup label="{}s">{}</optgroup>').format(kind.capitalize(), lines) if names else ""
         )

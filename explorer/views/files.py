@@ -143,22 +143,15 @@ def _page_of(result: Result) -> Unseen:
     if isinstance(result, Classic):
         raise InputError("The comparison with classic topics is a table. Save it as .csv or .xlsx.")
     page = unseen_page(Corpus(result.corpus.index), corpus_state(result.corpus), tab_of(result))
-    if page.name == "evolution":
-        page.restore({"topic": 1})  # and not the search, which that tab counts as if it were a topic
     page.adopt(result)
     return page
 
 
 def _turned(page: Unseen, controls: Mapping[str, Any], item: int | None) -> Unseen:
     """The page with these controls set, and that entry of its list chosen."""
-    from explorer.views.report import main_list
-
-    if page.name == "communities" and controls == {"view": "statistics"}:  # a view that is no control
-        page.show_statistics()  # type: ignore[attr-defined]
-    else:
-        page.set(controls)
+    page.set(controls)
     if item is not None:
-        ranking = main_list(page)
+        ranking = page.main_list
         if not 1 <= item <= len(ranking.items):
             raise InputError(f"There is no item {item}: the list has {len(ranking.items)}.")
         ranking.on_click(ranking.items[item - 1].key)

@@ -1,5 +1,6 @@
 """The Keywords tab: the key phrases of the selection, of one document, or of a pasted text."""
 
+from functools import lru_cache
 from typing import Any
 
 import ipywidgets as widgets
@@ -10,6 +11,7 @@ from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence
 from explorer.corpus.query import holding
 from explorer.errors import InputError
+from explorer.export.bylines import LONGEST_HEADLINE, headline
 from explorer.methods.keywords import Keywords, keywords
 from explorer.methods.keywords.extraction import WIDEST_WINDOW, Options
 from explorer.methods.keywords.groups import GroupPhrase
@@ -17,10 +19,12 @@ from explorer.methods.keywords.rules import DECOMPOSITIONS, RULES
 from explorer.views.cloud import Cloud
 from explorer.views.keywords_anatomy import AnatomyView
 from explorer.views.page import Page
-from explorer.views.part import Choice, button, column, counted, reveal
+from explorer.views.part import Choice, button, column, reveal
 from explorer.views.ranking import Item, Ranking
+from explorer.wording import counted
 
 GROUP_PHRASES, LISTED_DOCUMENTS = 40, 50
+ENOUGH_TOKENS = 150
 VIEWS = {"Selection": "selection", "Document": "document", "Your text": "text"}
 
 
@@ -89,6 +93,19 @@ class KeywordsPage(Page):
         reveal(self.anatomy, not is_group)
         self._list_documents(chosen)
 
+    def opening(self) -> Evidence | None:
+        if self.view.value == "selection":
+            self.table.choose(first := self.table.items[0].key)
+            return self.result.evidence(self._phrases[str(first)])
+        if self.view.value == "text":
+            return None
+        anatomy = self.result.anatomy(_selected(self.result.corpus, self.document.value))
+        return Evidence("This document", np.array([anatomy.row]), tuple(anatomy.keywords["text"]))
+
+    @property
+    def main_list(self) -> Ranking:
+        return self.table if self.view.value == "selection" else self.documents
+
     def settings_of(self, result: Keywords) -> dict[str, Any]:
         return vars(result.options) | {"view": "document" if len(result.corpus) == 1 else "selection"}
 
@@ -129,20 +146,18 @@ class KeywordsPage(Page):
         )
 
     def _list_documents(self, chosen: str | None) -> None:
-        corpus, title = self.session.corpus, pl.col("title")
-        label = pl.when(title == "").then(pl.col("text").str.head(100)).otherwise(title)
-        wanted = label.str.to_lowercase().str.contains(self.find.value.strip().lower(), literal=True)
-        found = corpus.index.table.select("id", label=label).filter(
-            pl.lit(pl.Series(corpus.mask)),
-            corpus.index.table.select(wanted).to_series(),
-            pl.col("label") != "",
-        )
-        shown = f" ({LISTED_DOCUMENTS} of {len(found):,})" * (len(found) > LISTED_DOCUMENTS)
-        self.documents.show(
-            (Item(*document) for document in found[:LISTED_DOCUMENTS].iter_rows()),
-            chosen=chosen,
-            title=f"Pick a document{shown}",
-        )
+        corpus, wanted = self.session.corpus, self.find.value.strip()
+
+        def show(rows: np.ndarray) -> None:
+            listed = corpus.index.table.select("id", "title", "text")[rows[:LISTED_DOCUMENTS]]
+            shown = f" ({LISTED_DOCUMENTS} of {len(rows):,})" * (len(rows) > LISTED_DOCUMENTS)
+            items = (Item(document["id"], headline(document)) for document in listed.iter_rows(named=True))
+            self.documents.show(items, chosen=chosen, title=f"Pick a document{shown}")
+
+        if wanted:
+            self.run(lambda: _titled(corpus, wanted), show)
+        else:
+            show(corpus.rows)
 
     def _reveal_controls(self, _: object = None) -> None:
         reveal(self.paste, self.view.value == "text")
@@ -156,6 +171,18 @@ def _dropdown(labels: dict[str, str], value: str, description: str) -> widgets.D
     )
 
 
-def _selected(corpus: Corpus, document: str) -> str | None:
-    """This id, if its document is still selected."""
-    return document if corpus.mask[(corpus.index.table["id"] == document).to_numpy()].any() else None
+def _titled(corpus: Corpus, wanted: str) -> np.ndarray:
+    """The selected rows with this in their title or, if they have none, at the start of their text."""
+    start = pl.when(pl.col("title") == "").then(pl.col("text").str.head(LONGEST_HEADLINE)).otherwise("title")
+    holds = start.str.contains(f"(?i){pl.escape_regex(wanted)}")
+    return np.flatnonzero(corpus.index.table.select(holds).to_series().to_numpy() & corpus.mask)
+
+
+@lru_cache(maxsize=1)
+def _selected(corpus: Corpus, document: str) -> str:
+    """This id, if its document is still selected. Or else one of the first, long enough to have a graph."""
+    ids = corpus.index.table["id"]
+    if document and corpus.mask[(ids == document).to_numpy()].any():
+        return document
+    rows, starts = corpus.rows[:LISTED_DOCUMENTS], corpus.index.document_starts
+    return ids[int(rows[np.minimum(starts[rows + 1] - starts[rows], ENOUGH_TOKENS).argmax()])]

@@ -17,7 +17,8 @@ from explorer.methods.keywords.extraction import Options
 from explorer.views import chart, palette
 from explorer.views.documents import marked
 from explorer.views.network import Network
-from explorer.views.part import Html, counted, reveal, row
+from explorer.views.part import Html, reveal, row
+from explorer.wording import counted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -162,7 +163,9 @@ def _curve(
             "color": [palette.BLUE if k else palette.GREY for k in kept],
         },
     }
-    figure = chart.figure(trace, title=f"{title} (blue: kept)", xaxis=axis, showlegend=False)
+    axis = axis | ({"dtick": 1} if max(x) - min(x) < 8 else {})
+    scale = {"rangemode": "tozero", "nticks": 4}
+    figure = chart.figure(trace, title=f"{title} (blue: kept)", xaxis=axis, yaxis=scale, showlegend=False)
     if 0 < (count := int(kept.sum())) < len(x) and kept[:count].all():
         line = {"color": palette.RED, "dash": "dash", "width": 1.5}
         figure.add_vline((x[count - 1] + x[count]) / 2, line=line, annotation_text="cut")

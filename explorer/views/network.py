@@ -16,6 +16,7 @@ from explorer.views import palette
 from explorer.views.cloud import font, stand_in
 from explorer.views.part import Html, Part, column, script
 from explorer.views.placement import place
+from explorer.wording import shortened
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -47,11 +48,6 @@ STYLE = {
         "curve-style": "straight",
     },
     "edge[?dashed]": {"line-style": "dashed"},
-    "edge[?arrow]": {
-        "target-arrow-shape": "triangle",
-        "target-arrow-color": "data(colour)",
-        "arrow-scale": 0.8,
-    },
     "node.faded": {"background-opacity": 0.35, "color": "#7d8996"},
     "edge.faded": {"opacity": 0.3},
     "node.pointed, node.chosen": {
@@ -88,7 +84,7 @@ def _looks(graph: nx.Graph) -> dict[Hashable, dict[str, Any]]:
     for (node, given), diameter in zip(graph.nodes(data=True), diameters, strict=True):
         label = " ".join(str(given.get("label", node)).split())
         looks[node] = {
-            "label": label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…",
+            "label": shortened(label, LONGEST_LABEL),
             "tip": str(given.get("tip", label)),
             "colour": given.get("colour", palette.BLUE),
             "shape": given.get("shape", "ellipse"),
@@ -214,7 +210,7 @@ class Network(widgets.Box):
                 "tip": str(given.get("tip", "")),
             }
             given.update(look)
-            ends = {"source": names[first], "target": names[second], "arrow": self.graph.is_directed()}
+            ends = {"source": names[first], "target": names[second]}
             edges.append({"id": name, **ends, **look})
         key = Markup('<span><i class="ex-dot" style="--colour:{1}"></i>{0}</span>')
         keys = Markup().join(key.format(*entry) for entry in self.legend.items())

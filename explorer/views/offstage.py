@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from explorer.corpus.corpus import Corpus
 from explorer.errors import InputError
-from explorer.readers.demos import DEMOS
+from explorer.readers.demos import demo_of
 from explorer.views import state as states
 from explorer.views.chart import Chart
 from explorer.views.cloud import Cloud
@@ -90,7 +90,7 @@ class Unseen(Page):
 def unseen_page(whole: Corpus, state: Mapping[str, Any], tab: str) -> Unseen:
     """A tab with the selection of a state, not yet drawn. Make and use it `offstage`."""
     key = str(state.get("corpus", ""))
-    session = Session(whole, key=key, demo=DEMOS.get(key.removeprefix("demo:")))
+    session = Session(whole, key=key, demo=demo_of(key))
     states.restore_selection(session, state)
     kind = page_class(tab)
     return type(kind.__name__, (Unseen, kind), {})(session)

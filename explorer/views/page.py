@@ -10,12 +10,14 @@ import ipywidgets as widgets
 import traitlets
 from markupsafe import Markup
 
-from explorer.errors import InputError
+from explorer.errors import NOTHING_SELECTED, InputError
 from explorer.views.job import Job
-from explorer.views.part import Fold, Html, column, reveal, row
+from explorer.views.part import Fold, Html, column, is_shown, reveal, row
+from explorer.views.ranking import Ranking
 
 if TYPE_CHECKING:
     from explorer.corpus.corpus import Corpus
+    from explorer.corpus.evidence import Evidence
     from explorer.views.session import Session
 
 T = TypeVar("T")
@@ -70,6 +72,8 @@ class Page:
         self._inputs: list[str] = []
         self._active, self._stale, self._quiet = False, True, False
         self._corpus_key = session.key
+        self._listed: Evidence | None = None  # This tab's documents, while another tab has the panel.
+        self._is_searching = False
         self._status, self._note = Status(), Html(classes="ex-note ex-result")
         self._job = Job(on_progress=self._status.working, on_error=self._fail, on_end=self._status.done)
         self._side_job = Job(on_progress=self._status.working, on_error=self._warn, on_end=self._status.done)
@@ -95,6 +99,15 @@ class Page:
     def draw(self, result: Any) -> None:
         """Show a result. An `InputError` raised here or in `compute` is shown in its place."""
         raise NotImplementedError
+
+    def opening(self) -> Evidence | None:
+        """The documents to list beside a new result, until something is clicked. None lists the selection."""
+        return None
+
+    @property
+    def main_list(self) -> Ranking:
+        """The list whose entries are the tab's results."""
+        return next(self.parts(Ranking))
 
     def settings_of(self, result: Any) -> dict[str, Any]:
         """The settings that a result made in a notebook was made with, so that the controls agree with it."""
@@ -156,8 +169,12 @@ class Page:
         self._stale |= self.settings != before
 
     def activate(self, active: bool = True) -> None:
-        """A hidden tab does no work, and catches up when it is shown."""
-        self._active = active
+        """A hidden tab does no work. When it is shown it catches up, or lists the documents that it left."""
+        if self._active and not active:
+            self._listed = self.session.evidence
+        comes_back, self._active = active and not self._active, active
+        if comes_back:
+            self._list(None if self._stale else self._listed)
         reveal(self.widget, active)
         if active and self._stale:
             self.refresh()
@@ -168,15 +185,21 @@ class Page:
         self._side_job.cancel()
         if self._stale:
             return self._job.cancel()
+        is_searching, self._is_searching = self._is_searching, False
         corpus, inputs = self.session.corpus, {name: self._controls[name].value for name in self._inputs}
 
         def work() -> Any:
             if not len(corpus):
-                raise InputError("No document is selected. Widen the search, the dates or the sources.")
+                raise InputError(NOTHING_SELECTED)
             return self.compute(corpus, **inputs)
 
+        def present(result: Any) -> None:
+            self._present(result)
+            if not is_searching:
+                self._list(self.opening())
+
         self._status.working()
-        return self._job.start(work, self._present)
+        return self._job.start(work, present)
 
     def redraw(self) -> None:
         """Draw the same result again, unless another is due."""
@@ -190,6 +213,8 @@ class Page:
         self.restore(self.settings_of(result))
         self._active, self._stale = True, False
         self._redraw(result)
+        if self.result is not None:
+            self._list(self.opening())
 
     def run(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
         """Slow work behind a click: `then(work())`, with progress, and without losing what is drawn."""
@@ -205,12 +230,16 @@ class Page:
         waiting = [self.widget] if self.result is not None else []
         while waiting:
             widget = waiting.pop()
-            hidden = "ex-hidden" in widget._dom_classes or getattr(widget.layout, "display", "") == "none"
-            if hidden and widget is not self.widget:
+            if not is_shown(widget) and widget is not self.widget:
                 continue
             if isinstance(widget, kind):
                 yield widget
             waiting += reversed(getattr(widget, "children", ()))
+
+    def _list(self, evidence: Evidence | None) -> None:
+        self._listed = evidence
+        if self._active and evidence is not self.session.evidence:
+            self.session.open(evidence)
 
     def _present(self, result: Any) -> None:
         self.result = self._computed = result
@@ -256,4 +285,6 @@ class Page:
             self._corpus_key, self.result = self.session.key, None
             self.widget.remove_class("ex-drawn")
             self._quietly(self.start)
+        # Whoever has just narrowed the selection wants to see what is in it.
+        self._is_searching = self._active and bool(self.session.corpus.trail)
         self.refresh()

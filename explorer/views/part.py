@@ -12,6 +12,7 @@ import traitlets
 from markupsafe import Markup, escape
 
 from explorer.errors import InputError
+from explorer.wording import counted, percent  # noqa: F401
 
 STATIC = Path(__file__).parent / "static"
 Actions = Mapping[str, Callable[..., object]]
@@ -30,14 +31,6 @@ def explain(error: Exception) -> str:
     return f"Something went wrong ({type(error).__name__}: {error})."
 
 
-def counted(number: int, noun: str = "document") -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 < share < 1 else f"{share:.0%}"
-
-
 def column(*children: widgets.Widget, classes: str = "") -> widgets.Box:
     return widgets.Box(children, _dom_classes=("ex-column", *classes.split()))
 
@@ -51,12 +44,21 @@ def reveal(widget: widgets.DOMWidget, shown: bool = True) -> None:
     (widget.remove_class if shown else widget.add_class)("ex-hidden")
 
 
+def is_shown(widget: widgets.DOMWidget) -> bool:
+    return "ex-hidden" not in widget._dom_classes
+
+
 class Part(anywidget.AnyWidget):
-    """A widget whose script sends messages to `receive`. What that raises is shown on the page."""
+    """A widget whose script sends messages to `receive`, with any bytes as their "buffers".
+
+    What that raises is shown on the page.
+    """
 
     def __init__(self, classes: str = "") -> None:
         super().__init__(_dom_classes=tuple(classes.split()))
-        self.on_msg(lambda _, message, buffers: self.attempt(lambda: self.receive(message)))
+        self.on_msg(
+            lambda _, message, buffers: self.attempt(lambda: self.receive(message | {"buffers": buffers}))
+        )
 
     def receive(self, message: dict[str, Any]) -> None:
         raise NotImplementedError
@@ -100,13 +102,19 @@ class Html(Part):
             self.actions[name](*arguments)
 
 
-def button(label: str, action: Callable[[], object], *, tip: str = "") -> Html:
-    content = Markup('<button class="ex-button" data-key="press" title="{}">{}</button>').format(tip, label)
-    return Html(content, actions={"press": action})
+def button(label: str, action: Callable[[], object]) -> Html:
+    return Html(
+        Markup('<button class="ex-button" data-key="press">{}</button>').format(label),
+        actions={"press": action},
+    )
 
 
-def heading(text: str) -> Html:
-    return Html(Markup('<h3 class="ex-heading">{}</h3>').format(text))
+def options(labels: Mapping[str, str], chosen: str) -> Markup:
+    """The lines of a menu, from each value's label."""
+    line = Markup('<option value="{}" {}>{}</option>')
+    return Markup().join(
+        line.format(value, "selected" * (value == chosen), labels[value]) for value in labels
+    )
 
 
 class Choice(Html):

@@ -14,7 +14,7 @@ from explorer.corpus.evidence import Evidence
 from explorer.corpus.loading import load
 from explorer.errors import InputError
 from explorer.export.report import Book, Entry, Section
-from explorer.readers.demos import DEMOS
+from explorer.readers.demos import demo_of
 from explorer.saving import write_whole
 from explorer.views import state as states
 from explorer.views.chart import Chart
@@ -22,8 +22,7 @@ from explorer.views.cloud import Cloud
 from explorer.views.files import kind_of
 from explorer.views.network import Network
 from explorer.views.offstage import Unseen, drawn_parts, offstage, picture_of, unseen_page
-from explorer.views.page import TABS, Page
-from explorer.views.ranking import Ranking
+from explorer.views.page import TABS
 from explorer.views.settings import Settings, Source, corpus_state, opened, settings_file
 
 MOST_ENTRIES, ILLUSTRATED = 60, 10  # of a tab's list; the first ones bring their own figures
@@ -76,7 +75,7 @@ def with_examples(
     names = categories if isinstance(categories, str | None) else ", ".join(categories)
     given = {"communities.query": around, "categories.names": names}
     # A path of this machine is no business of the report's readers.
-    key = state["corpus"] if state["corpus"].startswith("demo:") else ""
+    key = state["corpus"] if demo_of(state["corpus"]) else ""
     return {**state, "corpus": key} | {name: value for name, value in given.items() if value}
 
 
@@ -110,18 +109,13 @@ def tabs_report(whole: Corpus, state: Settings, tabs: Sequence[str], title: str 
 def report_file(
     corpus: Corpus, state: Settings, sections: Callable[[Book], list[Section]], title: str = ""
 ) -> bytes:
-    book, demo = Book(corpus), DEMOS.get(state["corpus"].removeprefix("demo:"))
+    book, demo = Book(corpus), demo_of(state["corpus"])
     return book.html(
         sections(book),
         title=title or (demo.title if demo else "What these documents are about"),
         credit=demo.credit if demo else "",
         settings=settings_file(state, corpus.index),
     )
-
-
-def main_list(page: Page) -> Ranking:
-    """The list whose entries are the tab's results. Keywords lists documents at its side, and its phrases last."""
-    return list(page.parts(Ranking))[-1 if page.name == "keywords" else 0]
 
 
 def section_of(page: Unseen, book: Book) -> Section:
@@ -148,7 +142,7 @@ def section_of(page: Unseen, book: Book) -> Section:
     def figures() -> list[int]:
         return [figure(part) for part in drawn_parts(page)]
 
-    ranking, before = main_list(page), page.settings
+    ranking, before = page.main_list, page.settings
     section.opening, section.heading = figures(), ranking.title
     for at, item in enumerate(ranking.items[:MOST_ENTRIES]):
         evidence = opened_by(ranking.on_click, item.key)

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
-import numpy as np
+import polars as pl
 from markupsafe import Markup
 
+from explorer.corpus.corpus import Corpus
 from explorer.corpus.index import NO_DATE
 from explorer.corpus.periods import as_date
 from explorer.corpus.query import parse
 from explorer.errors import InputError
-from explorer.views.part import Actions, Html, counted
+from explorer.views.part import Actions, Html
 from explorer.views.session import Filters, Session
+from explorer.wording import counted, day_text
 
 MOST_SOURCES = 200
 FIELDS = Markup(
@@ -39,11 +42,17 @@ CRUMB = Markup(
 )
 
 
-def date_range(session: Session) -> tuple[date, date] | None:
+@lru_cache(maxsize=1)
+def _date_range(whole: Corpus) -> tuple[date, date] | None:
     """The first and last day of the corpus, if it has dates."""
-    days = session.whole.index.days
-    days = days[days != NO_DATE]
+    days = whole.index.days[whole.index.days != NO_DATE]
     return (as_date(days.min()), as_date(days.max())) if len(days) else None
+
+
+@lru_cache(maxsize=1)
+def _sources_by_size(whole: Corpus) -> pl.DataFrame:
+    sizes = pl.DataFrame({"source": whole.index.sources, "size": whole.source_sizes[:-1]})
+    return sizes.sort("size", descending=True, maintain_order=True)
 
 
 class FilterBar(Html):
@@ -77,7 +86,7 @@ class FilterBar(Html):
         self._draw()
 
     def _draw(self) -> None:
-        filters, days = self.session.filters, date_range(self.session)
+        filters, days = self.session.filters, _date_range(self.session.whole)
         first, last = days or ("", "")
         limits = Markup('min="{}" max="{}"').format(first, last)
         self.write(
@@ -96,23 +105,21 @@ class FilterBar(Html):
             return Markup(
                 '<button class="ex-button" disabled title="These documents name no source">Sources</button>'
             )
-        counts = np.bincount(index.source_ids + 1, minlength=len(index.sources) + 1)[1:]
-        found = [
-            at
-            for at in np.argsort(-counts, kind="stable")
-            if self._wanted.casefold() in index.sources[at].casefold()
-        ]
-        lines = (
-            SOURCE.format(index.sources[at], "checked" * (index.sources[at] in chosen), counts[at])
-            for at in found[:MOST_SOURCES]
-        )
-        rest = f"{len(found) - MOST_SOURCES:,} more: find them by name." if len(found) > MOST_SOURCES else ""
+        found = _sources_by_size(self.session.whole)
+        if self._wanted:
+            found = found.filter(
+                pl.col("source").str.to_lowercase().str.contains(self._wanted.lower(), literal=True)
+            )
+        # A ticked source stays on the menu however small it is.
+        listed = found.filter((pl.row_index() < MOST_SOURCES) | pl.col("source").is_in(chosen))
+        lines = (SOURCE.format(name, "checked" * (name in chosen), size) for name, size in listed.iter_rows())
+        rest = f"{len(found) - len(listed):,} more: find them by name." * (len(found) > len(listed))
         return SOURCES.format(
             summary=counted(len(chosen), "source") if chosen else "All sources",
             wanted=self._wanted,
             lines=Markup().join(lines),
             rest=Markup('<p class="ex-hint">{}</p>').format(
-                rest or "No source has that in its name." * (not found)
+                rest or "No source has that in its name." * found.is_empty()
             ),
         )
 
@@ -143,9 +150,7 @@ class Trail(Html):
         if filters.query:
             yield "query", f"Search: {parse(filters.query).reading}"
         ends = [
-            f"{word} {day.day} {day:%b %Y}"
-            for word, day in (("from", filters.since), ("to", filters.until))
-            if day
+            f"{word} {day_text(day)}" for word, day in (("from", filters.since), ("to", filters.until)) if day
         ]
         if ends:
             yield "dates", " ".join(ends)

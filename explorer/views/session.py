@@ -70,10 +70,6 @@ class Session:
 
         self.narrow(self.filters, (*self.steps, Step(np.unique(np.asarray(rows, dtype=np.int64)), label)))
 
-    def back(self, steps: int) -> None:
-        """Keep only the first `steps` steps of the trail."""
-        self.narrow(self.filters, self.steps[:steps])
-
     def narrow(self, filters: Filters, steps: tuple[Step, ...]) -> None:
         """Set the whole selection. If it is refused, nothing changes."""
         corpus = self.whole.where(
@@ -94,10 +90,6 @@ class Session:
         """List these documents in the panel; with None, all of the selection."""
         self.evidence = evidence
         _tell(self.on_open)
-
-    def name(self, label: str) -> str:
-        """What the user calls the topic with this label."""
-        return self.names.get(label, label)
 
     def rename(self, label: str, name: str) -> None:
         """Give a topic a name of the user's own. An empty name gives it its label back."""

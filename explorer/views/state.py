@@ -11,6 +11,7 @@ import json
 import zlib
 from collections.abc import Mapping
 from datetime import date
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, quote, urlencode
 
@@ -30,7 +31,7 @@ def selection_state(session: Session) -> dict[str, Any]:
         "since": filters.since and filters.since.isoformat(),
         "until": filters.until and filters.until.isoformat(),
         "sources": list(filters.sources),
-        "steps": [_pack(step, session.whole) for step in session.steps],
+        "steps": [dict(_pack(step, session.whole)) for step in session.steps],
         "names": dict(session.names),
     }
     return {name: value for name, value in state.items() if value}
@@ -89,6 +90,7 @@ def _check(step: Step, corpus: Corpus) -> int:
     return zlib.crc32(corpus.index.table["id"].gather(step.rows).str.join("\n").item().encode())
 
 
+@lru_cache(maxsize=8)  # The address is written again after every click.
 def _pack(step: Step, corpus: Corpus) -> dict[str, Any]:
     import numpy as np
 

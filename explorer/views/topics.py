@@ -18,8 +18,9 @@ from explorer.views.classic import ClassicPanel
 from explorer.views.cloud import Cloud
 from explorer.views.network import Network, arrange
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html, column, counted, reveal, row
+from explorer.views.part import Choice, Html, column, reveal, row
 from explorer.views.ranking import Item, Ranking
+from explorer.wording import counted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -142,6 +143,9 @@ class TopicsPage(Page):
         else:
             self._draw_topics(result)
 
+    def opening(self) -> Evidence:
+        return self._evidence()
+
     @property
     def topic(self) -> Topic:
         """The topic whose cloud and terms are on view."""
@@ -154,7 +158,7 @@ class TopicsPage(Page):
     def _draw_topics(self, found: Topics) -> None:
         if not found.topics:
             raise InputError(found.note)
-        is_first, is_other = self._seen is None, self._seen not in (None, found.corpus)
+        is_other = self._seen not in (None, found.corpus)
         if (is_other and not self._followed) or not 1 <= self.chosen.value <= len(found.topics):
             self._quietly(lambda: setattr(self.chosen, "value", 1))
         self._seen, self._followed = found.corpus, False
@@ -175,8 +179,6 @@ class TopicsPage(Page):
             self._draw_network(graph, title, same_as=[one.links for one in found.topics])
         self._name.write(NAME.format(entities.topic_colour(topic.id), topic.label))
         self._draw_words(topic, entities.topic_colour(topic.id))
-        if (is_first or is_other) and self.session.evidence is None and not found.corpus.trail:
-            self.session.open(found.evidence(topic))
 
     def _draw_neighbours(self, found: Neighbours) -> None:
         if not found.links:
@@ -189,7 +191,6 @@ class TopicsPage(Page):
         self._draw_network(found.graph, f"Around {found.topic.label}", same_as=(found.links,))
         self._name.write(Markup('<h3 class="ex-heading">{}</h3>').format(found.topic.label))
         self._draw_words(found.topic, palette.BLUE)
-        self.session.open(found.evidence())
 
     def _draw_network(self, graph: nx.Graph, title: str, *, same_as: Any) -> None:
         """Draw a graph, unless the one on view, perhaps expanded since, is made of the same links."""
@@ -214,6 +215,7 @@ class TopicsPage(Page):
     def _evidence(self, *nodes: Node) -> Evidence:
         """The documents of the topic on view that hold these nodes."""
         if isinstance(self.result, Neighbours):
+            # The same as `Neighbours.evidence`, without a search of the whole selection for each node.
             return self.result.nodes.meeting(self.topic.rows, [*dict.fromkeys([*self.result.centre, *nodes])])
         return self.result.evidence(self.topic, *nodes)
 

@@ -12,7 +12,7 @@ from explorer.corpus.library import Library
 from explorer.corpus.query import holding
 from explorer.corpus.wordlist import TYPES, WordList
 from explorer.errors import InputError
-from explorer.views.part import Html, explain
+from explorer.views.part import Html, explain, options
 
 if TYPE_CHECKING:
     from explorer.corpus.corpus import Corpus
@@ -147,10 +147,7 @@ class WordListPanel(widgets.Box):
         self._draw_edits()
 
     def _draw_edits(self) -> None:
-        option = Markup("<option {}>{}</option>")
-        types = Markup().join(
-            option.format("selected" * (name == self._typed["type"]), name) for name in TYPES
-        )
+        types = options({name: name for name in TYPES}, self._typed["type"])
         # A new number each time, or text typed since would outlast a drawing that equals the last one.
         self.edits.write(
             EDITS.format(
