@@ -13,7 +13,7 @@ from explorer.corpus.collocations import npmi
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.phrases import phrases
 from explorer.corpus.query import holding
-from explorer.methods.categories.space import learnt_space
+from explorer.methods.categories.space import learnt_space, unit_length
 from explorer.readers.demos import demo_documents
 
 SEEDS = range(5)
@@ -86,7 +86,7 @@ def baseline_phrases(corpus: Corpus, names: list[str], seed: int) -> dict[str, l
         own = space.places([text.find(name)])
         own = own if len(own) else space.places(corpus.index.term_ids(name))
         rows = holding(corpus.index, name)
-        cosines = space.directions @ space.directions[own].mean(axis=0)
+        cosines = unit_length(space.words) @ space.directions(own).mean(axis=0)
         together = npmi(holds[rows].sum(axis=0) / size, spread * len(rows) / size**2)
         for lists, scores in zip(found.values(), (cosines, together), strict=True):
             scores[own] = 0
@@ -144,14 +144,13 @@ def speed(title: str, documents: pl.DataFrame, names: list[str], new_names: list
             return (
                 corpus,
                 timed(lambda: explorer.categories(corpus, new_names).records()),
-                phrases(corpus.index),
+                phrases(corpus.index).labels,
+                phrases(corpus.index).read(corpus.rows),
             )
 
     whole = timed(first_result)
-    _, again, text = whole.value
-    sentences = [
-        text.labels.gather(part).to_list() for part in np.split(text.stream, text.document_starts[1:-1])
-    ]
+    _, again, labels, (stream, starts) = whole.value
+    sentences = [labels.gather(part).to_list() for part in np.split(stream, starts[1:-1])]
     peer = timed(lambda: Word2Vec(sentences, sg=1, epochs=12, vector_size=100, workers=cores()))
     first, first_cpu = whole.seconds - again.seconds, whole.cpu_seconds - again.cpu_seconds
     return {

@@ -12,7 +12,8 @@ from scipy.sparse import triu
 
 from benchmarks import communities_plain as plain
 from benchmarks.harness import Timing, fresh_corpus, main, print_table, timed
-from explorer.corpus.query import parse, patterns
+from explorer.corpus.patterns import patterns
+from explorer.corpus.query import parse
 from explorer.methods.communities import communities, prepare
 from explorer.methods.communities.components import components, nearest_first
 from explorer.methods.communities.correlation import shingles, surroundings

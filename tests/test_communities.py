@@ -169,12 +169,12 @@ def test_the_user_chooses_the_links(papers, links):
     ("links", "authors", "ending"),
     [
         ("authors", lambda row: [f"Lead {row // SIZE}", f"Helper {row // 3}"], lambda row: ""),
-        ("mentions", lambda row: [f"user{row}"], lambda row: f" Ask @USER{row - row % SIZE}"),
+        ("mentions", lambda row: [f"user{row}"], lambda row: f", says @USER{row - row % SIZE}"),
         ("similarity", lambda row: ["Staff"], lambda row: ""),
     ],
 )
 def test_without_links_the_best_other_kind_is_used_and_named(make_corpus, links, authors, ending):
-    texts = [text + ending(row) for row, text in enumerate(subject_texts())]
+    texts = [text[:-1] + ending(row) for row, text in enumerate(subject_texts())]
     corpus = make_corpus({"text": texts, "authors": [authors(row) for row in range(len(texts))]})
     result = communities(corpus, "survey")
     assert result.links == links
@@ -184,14 +184,29 @@ def test_without_links_the_best_other_kind_is_used_and_named(make_corpus, links,
         communities(corpus, "survey", links="stated")
 
 
-def test_copies_make_no_community_but_share_their_originals(make_corpus):
+def test_a_mention_in_a_sign_off_links_nothing(make_corpus):
+    corpus = make_corpus([f"{text} Follow us at @herald today." for text in subject_texts()])
+    assert corpus.index.furniture.sum() == 3 * SIZE
+    assert communities(corpus, "survey").links == "similarity"
+
+
+def test_copies_make_no_community_but_follow_their_originals(make_corpus):
     texts = subject_texts()
-    corpus = make_corpus(texts + texts[:1] * 15)
-    result = communities(corpus, "survey")
-    assert members(result) == subject_ids()
-    assert "15 set aside" in result.note
+    result = communities(make_corpus(texts + texts[:1] * 15), "survey")
+    tides, bees, stars = subject_ids()
+    assert members(result) == [tides | {f"d{row}" for row in range(36, 51)}, bees, stars]
+    assert "51 of 51 documents match" in result.note and "Copies (15)" in result.note
+    assert sorted(result.evidence().rows) == list(range(51))
     assigned = result.assignments()["community"]
-    assert assigned[-15:] == [assigned[0]] * 15
+    assert [assigned.count(one.id) for one in result] == [one.match_count for one in result]
+    assert all(nx.is_connected(result.network(one)) for one in result)
+
+
+@pytest.mark.parametrize("rules", finding.RULES)
+@pytest.mark.parametrize("query", ["xml", "xml database", "stream schema"])
+def test_the_note_counts_the_list_of_matches(example, query, rules):
+    result = communities(example, query, rules=rules)
+    assert result.note.startswith(f"{len(result.evidence())} of 9 documents")
 
 
 @pytest.mark.parametrize("rules", finding.RULES)
@@ -229,7 +244,7 @@ def test_bad_requests_name_their_cause(example, query, options, message):
 def test_matches_beyond_the_limit_are_counted(papers, monkeypatch):
     monkeypatch.setattr(finding, "MOST_MATCHES", 30)
     result = communities(papers, "survey", ratio=0.24)
-    assert "7 were left out" in result.note
+    assert "7 were left out" in result.note and len(result.evidence()) == 37
     assert sum(community.match_count for community in result) + len(result.lone) == 30
 
 

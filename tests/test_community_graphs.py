@@ -10,14 +10,15 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from benchmarks import communities_plain as plain
+from explorer.corpus.weighting import unit_vectors
 from explorer.errors import InputError
 from explorer.methods.communities import correlation as correlating
 from explorer.methods.communities import reach as reaching
 from explorer.methods.communities.components import components, nearest_first
-from explorer.methods.communities.correlation import correlation, networks, shingles, surroundings
+from explorer.methods.communities.correlation import networks, shingles, surroundings
 from explorer.methods.communities.reach import search, with_paths
 from explorer.methods.communities.rules import explorer_groups, paper_groups
-from explorer.methods.communities.vectors import cosines, most_alike, strongest, unit_vectors
+from explorer.methods.communities.vectors import cosines, most_alike, strongest
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 
@@ -62,9 +63,13 @@ def test_worked_example():
     _, nodes = found_components(graph, holds, 2)
     assert sets(nodes) == [{1, 2, 3}, {3, 4, 5}, {7, 8}, {9}]
     weights = surroundings(matrix(graph), nodes)
-    assert correlation(weights, 0, 1, measure="equation1") == pytest.approx(0.3333, abs=1e-4)
-    assert correlation(weights, 0, 1) == pytest.approx(0.3636, abs=1e-4)
-    assert correlation(weights, 0, 0, measure="equation1") == pytest.approx(0.7)
+    for pair, measure, value in (
+        ([0, 1], "equation1", 0.3333),
+        ([0, 1], "jaccard", 0.3636),
+        ([0, 0], "equation1", 0.7),
+    ):
+        joined = [networks(weights[pair], value + step, measure=measure)[1] == 0 for step in (-1e-4, 1e-4)]
+        assert joined == [True, False]
     assert networks(weights, 0.25).tolist() == [0, 0, 1, 2]
     assert networks(weights, 0.4).tolist() == [0, 1, 2, 3]
     assert found_components(graph, holds, 0)[0] == [{9}]
@@ -118,7 +123,7 @@ def test_paper_rules_equal_plain_networkx_on_a_graph_with_hubs():
     matches = np.flatnonzero(holds.any(axis=1))
     groups = paper_groups(matrix(graph), matches, holds[matches], gamma=2, ratio=0.25, measure="jaccard")
     expected = plain.communities(graph, keyword_sets(holds), [0, 1], lambda node: {})
-    assert groups.components > 64
+    assert len(found_components(graph, holds, 2)[0]) > 64
     assert sorted(map(sorted, sets(groups.nodes))) == sorted(nodes for _, nodes in expected)
 
 

@@ -36,7 +36,7 @@ def mined(corpus):
 
 def read(corpus, row):
     found = phrases(corpus.index)
-    return found.labels.gather(found.stream[slice(*found.document_starts[row : row + 2])]).to_list()
+    return found.labels.gather(found.read(np.array([row]))[0]).to_list()
 
 
 def test_npmi_of_the_worked_example_and_its_limits():

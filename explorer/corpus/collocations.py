@@ -8,7 +8,9 @@ import numpy as np
 import polars as pl
 from numba import njit
 
+from explorer.corpus.batches import document_lengths
 from explorer.corpus.index import Index
+from explorer.progress import report
 from explorer.text.hashing import mix, number_keys
 from explorer.text.languages import language
 
@@ -25,7 +27,7 @@ def collocations(index: Index, rows: np.ndarray, form_symbols: np.ndarray) -> pl
     A form's symbol is its term, a higher number if it may only stand inside a run, or BREAK.
     """
     sentences = index.document_sentences
-    size = np.sum(index.sentence_starts[sentences[rows + 1]] - index.sentence_starts[sentences[rows]])
+    size = document_lengths(index, rows).sum()
     forms, documents = _fresh_text(
         index.tokens,
         index.sentence_starts,
@@ -48,6 +50,7 @@ def collocations(index: Index, rows: np.ndarray, form_symbols: np.ndarray) -> pl
     at = at[counts[1][at] >= floor]
     runs, found = symbols[at], []
     for length in range(2, LONGEST + 1):
+        report("Finding phrases", length - 1, LONGEST)
         extends = counts[length - 1][at + 1] >= floor
         at, runs = at[extends], runs[extends]
         runs, firsts = number_keys((runs.astype(np.int64) << 32 | symbols[at + length - 1]).view(np.uint64))

@@ -1,6 +1,7 @@
 """A corpus as users hold it: the stored documents, and a selection of them."""
 
 import difflib
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -47,6 +48,11 @@ class Corpus:
     @cached_property
     def rows(self) -> np.ndarray:
         return np.flatnonzero(self.mask)
+
+    @cached_property
+    def key(self) -> str:
+        """A name for these rows, to keep results under."""
+        return hashlib.sha256(np.packbits(self.mask).tobytes()).hexdigest()
 
     @cached_property
     def distinct_rows(self) -> np.ndarray:
@@ -126,6 +132,12 @@ class Corpus:
         mask = np.zeros(self.index.size, bool)
         mask[np.asarray(rows, np.int64)] = True
         return self._narrowed(Step(label, mask))
+
+    def holding(self, *texts: str) -> np.ndarray:
+        """The selected rows that hold all these words and phrases."""
+        from explorer.corpus.query import holding
+
+        return holding(self.index, *texts, among=self.rows)
 
     def with_words(self, words: WordList) -> "Corpus":
         """The same selection under another word list. No text is read again."""

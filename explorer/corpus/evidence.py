@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from explorer.corpus.index import Index
-from explorer.corpus.query import Pattern, match_end, patterns
+from explorer.corpus.patterns import Matcher
 from explorer.text.shard import full_texts
 from explorer.text.tokens import tokenize
 
@@ -52,9 +52,7 @@ def marked_title(index: Index, row: int, evidence: Evidence) -> Passage:
     return document.passage(0, document.title_end)
 
 
-@lru_cache(maxsize=1)
-def _patterns(index: Index, words: tuple[str, ...]) -> dict[str, list[Pattern]]:
-    return {word: patterns(index, word) for word in words}
+_matcher = lru_cache(maxsize=1)(Matcher)
 
 
 class _Marked:
@@ -73,12 +71,8 @@ class _Marked:
         tokens = index.tokens[start : index.sentence_starts[last]]
         self.found: list[set[str | int]] = [set() for _ in self.furniture]
         self.spans: list[tuple[int, int]] = []
-        for word, spellings in _patterns(index, tuple(evidence.words)).items():
-            for places, widths, length in spellings:
-                for at in np.flatnonzero(places[tokens] & 1).tolist():
-                    limit = self.cut.sentence_starts[self._sentence_of(at) + 1]
-                    if end := match_end(tokens, at, limit, places, widths, length):
-                        self._mark(word, at, end)
+        for word, at, end in _matcher(index, tuple(evidence.words)).spans(tokens, self.cut.sentence_starts):
+            self._mark(evidence.words[word], at, end)
         if len(evidence.entities):
             names = index.names
             for mention in range(*names.document_mentions[row : row + 2]):

@@ -3,15 +3,18 @@
 The word list applies: a hidden phrase leaves the stream, and `same` joins a phrase to its synonym.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from functools import cached_property, lru_cache, partial
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import polars as pl
 from numba import njit
 
-from explorer.arrays import in_parts, offsets
+from explorer.arrays import joined, offsets
+from explorer.corpus.batches import document_lengths, in_batches
 from explorer.corpus.collocations import BREAK, collocations
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
@@ -23,7 +26,7 @@ from explorer.text.words import Kind
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-MINED_TOKENS = 20_000_000  # a larger corpus is mined on evenly spaced documents, then read whole
+MINED_TOKENS = 10_000_000  # a larger corpus is mined on a sample
 LEAST_OWN_SHARE = 0.1  # of a phrase's occurrences that must lie outside longer phrases
 HIDDEN = -1
 PASSING = -2  # the beginning of a phrase, and no unit itself
@@ -31,59 +34,106 @@ PASSING = -2  # the beginning of a phrase, and no unit itself
 Run = tuple[int, ...]  # a term's id for each content word, and higher numbers for stop words and numbers
 
 
+class Trie(NamedTuple):
+    """The runs that are units. Its first nodes are the symbols themselves."""
+
+    form_symbols: np.ndarray
+    edge_starts: np.ndarray
+    edges: np.ndarray  # symbol and child, in the order of symbols within each node
+    node_units: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class Phrases:
-    """Units are the index's terms, under the same ids, and then the phrases."""
+    """Units are the index's terms, under the same ids, and then the phrases. Documents are read when asked for."""
 
     index: Index
     labels: pl.Series  # each unit's usual spelling
-    stream: np.ndarray  # units in text order, by longest match, without stop words and furniture
-    document_starts: np.ndarray
-    runs: pl.DataFrame  # `symbols` and `unit` of everything that is not simply a term
+    term_starts: np.ndarray
+    terms: np.ndarray  # of each unit's content words, in order
+    trie: Trie
+
+    def read(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """These documents' units by longest match, without stop words and furniture; and where each starts."""
+        stream, lengths = joined(in_batches(self.index, rows, partial(_segment, self.index, self.trie)))
+        return stream, offsets(lengths)
+
+    def count(self, rows: np.ndarray, *, columns: "csr_array | None" = None) -> "csr_array":
+        """These documents by units, unsorted. A word inside a phrase counts for the phrase only.
+
+        With `columns`, each unit counts as its row of that matrix.
+        """
+        from scipy.sparse import csr_array, eye_array
+
+        counted = eye_array(len(self.labels), dtype=np.int32, format="csr") if columns is None else columns
+
+        def count(part: np.ndarray) -> tuple[np.ndarray, ...]:
+            stream, lengths = _segment(self.index, self.trie, part)
+            uses = np.ones(len(stream), counted.dtype), stream, offsets(lengths).astype(np.int32)
+            sums = csr_array(uses, (len(part), len(self.labels))) @ counted
+            return sums.data, sums.indices.astype(np.int32, copy=False), np.diff(sums.indptr).astype(np.int64)
+
+        data, indices, lengths = joined(in_batches(self.index, rows, count))
+        starts = offsets(lengths).astype(np.int32 if len(data) < 2**31 else np.int64)
+        return csr_array((data, indices, starts), (len(rows), counted.shape[1]))
 
     @cached_property
     def counts(self) -> "csr_array":
-        """Documents by units. A word inside a phrase counts for the phrase only."""
+        """The `count` of the whole corpus, sorted and kept beside it."""
         from scipy.sparse import csr_array
 
-        shape = (self.index.size, len(self.labels))
-
         def build() -> Values:
-            starts = self.document_starts.astype(np.int32 if len(self.stream) < 2**31 else np.int64)
-            counts = csr_array((np.ones(len(self.stream), np.int32), self.stream.copy(), starts), shape)
-            counts.sum_duplicates()
+            report("Counting phrases")
+            counts = self.count(np.arange(self.index.size))
+            counts.sort_indices()
             return {"data": counts.data, "indices": counts.indices, "indptr": counts.indptr}
 
-        parts = self.index.cached("phrase counts 2", build)
-        counts = csr_array((parts["data"], parts["indices"], parts["indptr"]), shape)
+        parts = self.index.cached("phrase counts 3", build)
+        counts = csr_array(
+            (parts["data"], parts["indices"], parts["indptr"]), (self.index.size, len(self.labels))
+        )
         counts.has_canonical_format = True
         return counts
 
     def find(self, text: str) -> int | None:
         """The unit that this word or phrase is counted as, in any of its forms."""
-        [run] = _Symbols(self.index).read([text])
-        unit = self._units.get(run, run[0] if len(run) == 1 and run[0] < len(self.index.terms) else HIDDEN)
-        return unit if unit >= 0 else None
+        return self.unit_of(_run_of(self.index, text))
+
+    def unit_of(self, run: Sequence[int]) -> int | None:
+        _, edge_starts, edges, node_units = self.trie
+        if not run or run[0] >= len(node_units):
+            return None
+        node = run[0]
+        for symbol in run[1:]:
+            own = edges[edge_starts[node] : edge_starts[node + 1]]
+            at = own[:, 0].searchsorted(symbol)
+            if at == len(own) or own[at, 0] != symbol:
+                return None
+            node = own[at, 1]
+        return int(node_units[node]) if node_units[node] >= 0 else None
 
     def terms_of(self, unit: int) -> Run:
-        """The terms of a unit's content words, in order."""
-        size = len(self.index.terms)
-        return (unit,) if unit < size else tuple(term for term in self._runs[unit] if term < size)
+        return tuple(self.terms[self.term_starts[unit] : self.term_starts[unit + 1]].tolist())
 
-    @cached_property
-    def _units(self) -> dict[Run, int]:
-        return {tuple(symbols): unit for symbols, unit in self.runs.iter_rows()}
-
-    @cached_property
-    def _runs(self) -> dict[int, Run]:
-        return {unit: run for run, unit in reversed(self._units.items())}
+    @property
+    def ends(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each unit's first term and its last, which is its head; -1 if it has no content word."""
+        starts, terms = self.term_starts, np.append(self.terms, -1)
+        first, last = (np.where(np.diff(starts) > 0, at, -1) for at in (starts[:-1], starts[1:] - 1))
+        return terms[first], terms[last]
 
 
 @lru_cache(maxsize=2)
 def phrases(index: Index) -> Phrases:
     """The corpus's phrases, mined on first use and kept beside it."""
-    kept = index.cached("phrases 2", lambda: _build(index))
-    return Phrases(index, kept["units"]["label"], kept["stream"], kept["document_starts"], kept["runs"])
+    kept = index.cached("phrases 3", lambda: _build(index))
+    trie = Trie(*(kept[name] for name in Trie._fields))
+    return Phrases(index, kept["units"]["label"], kept["term_starts"], kept["terms"], trie)
+
+
+@lru_cache(maxsize=256)
+def _run_of(index: Index, text: str) -> Run:
+    return _Symbols(index).read([text])[0]
 
 
 class _Symbols:
@@ -127,13 +177,13 @@ def _build(index: Index) -> Values:
     form_symbols = symbols.of_forms()
     hidden = {run for run in symbols.read([rule.word for rule in index.words.of("hide")]) if run}
     form_symbols[np.isin(form_symbols, [run[0] for run in hidden if len(run) == 1])] = BREAK
-    distinct = np.flatnonzero(index.original == np.arange(index.size))
-    sample = distinct[:: 1 + len(index.tokens) // MINED_TOKENS]
+    sample = np.sort(index.sample(np.flatnonzero(index.is_original), tokens=MINED_TOKENS))
     mined = collocations(index, sample, form_symbols)
     runs = [tuple(run) for run in mined["symbols"].to_list()]
 
-    trial = {run: term_count + number for number, run in enumerate(runs)}
-    used = np.bincount(_segment(index, sample, form_symbols, trial)[0], minlength=term_count + len(runs))
+    trial = _trie(term_count, form_symbols, {run: term_count + number for number, run in enumerate(runs)})
+    [stream, _] = joined(in_batches(index, sample, partial(_segment, index, trial)))
+    used = np.bincount(stream, minlength=term_count + len(runs))
     stands_alone = used[term_count:] >= np.maximum(3, LEAST_OWN_SHARE * mined["count"].to_numpy())
     units: dict[Run, int] = {}
     labels: list[str] = []
@@ -144,15 +194,15 @@ def _build(index: Index) -> Values:
     _join_synonyms(symbols, units, labels)
     units |= dict.fromkeys(hidden, HIDDEN)
 
-    stream, lengths = _segment(index, np.arange(index.size), form_symbols, units)
-    return {
-        "units": pl.concat([index.terms, pl.Series(labels, dtype=pl.String)]).to_frame("label"),
-        "stream": stream,
-        "document_starts": offsets(lengths),
-        "runs": pl.DataFrame(
-            {"symbols": [list(run) for run in units], "unit": list(units.values())},
-            {"symbols": pl.List(pl.Int32), "unit": pl.Int32},
-        ),
+    first_runs = {unit: run for run, unit in reversed(units.items())}
+    parts = [
+        [term for term in first_runs.get(term_count + number, ()) if term < term_count]
+        for number in range(len(labels))
+    ]
+    return _trie(term_count, form_symbols, units)._asdict() | {
+        "units": pl.concat([index.terms, pl.Series(labels, dtype=pl.String)], rechunk=True).to_frame("label"),
+        "term_starts": offsets(np.array([1] * term_count + list(map(len, parts)), np.int64)),
+        "terms": np.fromiter(chain(range(term_count), *parts), np.int32),
     }
 
 
@@ -177,12 +227,8 @@ def _join_synonyms(symbols: _Symbols, units: dict[Run, int], labels: list[str]) 
         units.update({run: unit for run in (target, source) if run})
 
 
-def _segment(
-    index: Index, rows: np.ndarray, form_symbols: np.ndarray, units: dict[Run, int]
-) -> tuple[np.ndarray, np.ndarray]:
-    """The units of these documents, and how many each has."""
-    # A trie whose first nodes are the symbols themselves.
-    roots = max([len(index.terms), int(form_symbols.max(initial=0)) + 1, *(run[0] + 1 for run in units)])
+def _trie(term_count: int, form_symbols: np.ndarray, units: dict[Run, int]) -> Trie:
+    roots = max([term_count, int(form_symbols.max(initial=0)) + 1, *(run[0] + 1 for run in units)])
     children: dict[tuple[int, int], int] = {}
     ends = []
     for run in units:
@@ -191,17 +237,22 @@ def _segment(
             node = children.setdefault((node, symbol), roots + len(children))
         ends.append(node)
     node_units = np.full(roots + len(children), PASSING, np.int32)
-    node_units[: len(index.terms)] = np.arange(len(index.terms))
+    node_units[:term_count] = np.arange(term_count)
     node_units[ends] = list(units.values())
     edges = np.array(sorted((*edge, child) for edge, child in children.items()), np.int32).reshape(-1, 3)
-    trie = (np.searchsorted(edges[:, 0], np.arange(len(node_units) + 1)), edges, node_units)
-    text = (index.tokens, index.sentence_starts, index.document_sentences, index.furniture)
-    parts = in_parts(
-        lambda first, last: _longest_matches(*text, rows[first:last], index.form_terms, form_symbols, *trie),
-        len(rows),
-    )
-    stream, lengths = (np.concatenate(part) for part in zip(*parts, strict=True))
-    return stream, lengths
+    edge_starts = np.searchsorted(edges[:, 0], np.arange(len(node_units) + 1))
+    trie = Trie(form_symbols.copy(), edge_starts, edges[:, 1:].copy(), node_units)
+    for array in trie:
+        array.flags.writeable = False  # as mapped arrays are, or the kernel would be compiled twice
+    return trie
+
+
+def _segment(index: Index, trie: Trie, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The units of these documents, and how many each has."""
+    stream, lengths = np.empty(document_lengths(index, rows).sum(), np.int32), np.empty(len(rows), np.int64)
+    text = index.tokens, index.sentence_starts, index.document_sentences, index.furniture
+    _longest_matches(*text, rows, index.form_terms, *trie, stream, lengths)
+    return stream[: lengths.sum()], lengths
 
 
 @njit(cache=True, nogil=True)
@@ -216,11 +267,10 @@ def _longest_matches(
     edge_starts: np.ndarray,
     edges: np.ndarray,
     node_units: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    most = size = 0
-    for row in rows:
-        most += sentence_starts[document_sentences[row + 1]] - sentence_starts[document_sentences[row]]
-    stream, lengths = np.empty(most, np.int32), np.empty(len(rows), np.int64)
+    stream: np.ndarray,
+    lengths: np.ndarray,
+) -> None:
+    size = 0
     for place in range(len(rows)):
         before = size
         for sentence in range(document_sentences[rows[place]], document_sentences[rows[place] + 1]):
@@ -235,14 +285,13 @@ def _longest_matches(
                     low, high = edge_starts[node], edge_starts[node + 1]
                     while high - low > 1:
                         middle = (low + high) // 2
-                        low, high = (middle, high) if edges[middle, 1] <= symbol else (low, middle)
-                    if low == high or edges[low, 1] != symbol:
+                        low, high = (middle, high) if edges[middle, 0] <= symbol else (low, middle)
+                    if low == high or edges[low, 0] != symbol:
                         break
-                    node, ahead = edges[low, 2], ahead + 1
+                    node, ahead = edges[low, 1], ahead + 1
                     if node_units[node] != PASSING:
                         unit, at = node_units[node], ahead
                 if unit >= 0:
                     stream[size] = unit
                     size += 1
         lengths[place] = size - before
-    return stream[:size], lengths

@@ -13,6 +13,7 @@ import polars as pl
 from explorer.arrays import offsets, owners, ranges
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
+from explorer.progress import report
 from explorer.text.hashing import hash_texts
 from explorer.text.languages import WITH_TAGGER
 from explorer.text.reader import read_windows
@@ -50,11 +51,20 @@ def class_shares(index: Index) -> np.ndarray:
     return _classes(index)["shares"]
 
 
+def term_shares(index: Index) -> np.ndarray:
+    """The same for terms: those of their forms, weighted by use."""
+    forms = np.flatnonzero(index.form_terms >= 0)
+    terms, uses = index.form_terms[forms], index.form_counts["total"][forms] + 1e-6
+    sums = np.column_stack([np.bincount(terms, uses * shares) for shares in class_shares(index)[forms].T])
+    return sums / np.bincount(terms, uses)[:, None]
+
+
 def _classes(index: Index) -> Values:
     return index.cached("word classes 2", lambda: _find_classes(index), by_words=False)
 
 
 def _find_classes(index: Index) -> Values:
+    report("Finding word classes")
     forms = index.counted_spellings
     is_word = forms["kind"].to_numpy() == Kind.WORD
     usual = _usual_forms(forms)
@@ -83,11 +93,12 @@ def _usual_forms(forms: pl.DataFrame) -> np.ndarray:
 
 def _sample(index: Index) -> tuple[np.ndarray, np.ndarray]:
     """The tokens and starts of distinct sentences, in an order that only their words decide."""
-    sentences = np.flatnonzero(~index.furniture)
-    if len(index.tokens) > SAMPLE:
-        keys = index.stored.arrays["sentence_hashes"][sentences]
-        wanted = len(keys) * SAMPLE // len(index.tokens)
-        sentences = sentences[keys <= np.partition(keys, wanted)[wanted]] if len(keys) else sentences
+    hashes, share = index.stored.arrays["sentence_hashes"], SAMPLE / max(len(index.tokens), 1)
+    # The lowest hashes are wanted, and they are spread evenly, so most need not be looked at again.
+    sentences = np.flatnonzero((hashes <= min(int(4 * share * 2**64), 2**64 - 1)) & ~index.furniture)
+    wanted = int(share * (len(hashes) - np.count_nonzero(index.furniture)))
+    if wanted < len(sentences):
+        sentences = sentences[hashes[sentences] <= np.partition(hashes[sentences], wanted)[wanted]]
     starts, ends = index.sentence_starts[sentences], index.sentence_starts[sentences + 1]
     places = ranges(np.zeros_like(starts), ends - starts).astype(np.uint64)
     hashes = hash_texts(index.forms)[index.tokens[ranges(starts, ends)]] * (2 * places + 1)

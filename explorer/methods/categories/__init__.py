@@ -1,6 +1,5 @@
 """Topics for the user's own category names (TopicMine and its embedding CatE; Meng et al. 2020)."""
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from explorer.corpus.corpus import Corpus
@@ -48,8 +47,8 @@ def categories(
     with threadpool_limits(1, "blas"):
         space = learnt_space(corpus.index, seed)
         seeds = find_seeds(space, wanted)
-        assignment = assign(space, seeds, corpus.rows, reading)
-        centres, found = representative_phrases(corpus, space, seeds, assignment, seed)
+        assignment = assign(space, seeds, reading)
+        centres, found = representative_phrases(corpus, space, seeds, assignment, reading)
 
     warnings = _warnings(corpus, wanted, seeds, assignment)
     topics = [
@@ -64,10 +63,10 @@ def _warnings(
 ) -> list[str]:
     warnings = [absence(corpus.index, text) for own in seeds for text in own.lacking]
     for number, (category, own) in enumerate(zip(wanted, seeds, strict=True)):
-        mentions = own.mentions[assignment.categories == number]
-        if not len(mentions):
+        is_member = (assignment.categories == number) & corpus.mask
+        if not is_member.any():
             warnings.append(f"No selected document fits {category.name!r}.")
-        elif len(mentions) * FEW_MENTIONS > np.count_nonzero(mentions) + 1:
+        elif is_member.sum() * FEW_MENTIONS > is_member[own.mentions.indices].sum() + 1:
             warnings.append(f"Few documents of {category.name!r} mention it: check them, or add seed words.")
     if len(wanted) == 1:
         warnings.append(

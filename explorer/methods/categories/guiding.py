@@ -4,19 +4,22 @@ The paper ranks by cosine alone. On a small corpus that finds rare surnames and 
 Canada), so the cosine is weighted by how much a phrase is used in the category's documents and nowhere else.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from explorer.arrays import best, offsets
 from explorer.corpus.corpus import Corpus
+from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
 from explorer.corpus.phrases import Phrases, phrases
-from explorer.methods.categories.assigning import Assignment
+from explorer.methods.categories.assigning import UNASSIGNED, Assignment
 from explorer.methods.categories.kernel import read_documents
 from explorer.methods.categories.seeds import Seeds
-from explorer.methods.categories.space import MOST_DOCUMENTS, SMALL_CORPUS, Space, unit_length
+from explorer.methods.categories.space import SMALL_CORPUS, Space, unit_length
 from explorer.progress import report
 
 ROUNDS = 10
@@ -32,6 +35,7 @@ PHRASE_BONUS = 1.1
 PROPER_BONUS = 2.0  # a proper name calls for proper names
 VARIETY = 0.3
 LEAST_RELEVANCE = 0.04  # of the best phrase's
+JUDGED_TOKENS = 1_500_000  # of each category, and twice as many of the unassigned documents
 KEPT = 200  # phrases for each category, for a kappa range to choose from
 
 
@@ -45,9 +49,18 @@ class Phrase:
 
 
 def representative_phrases(
-    corpus: Corpus, space: Space, seeds: list[Seeds], assignment: Assignment, seed: int
+    corpus: Corpus, space: Space, seeds: list[Seeds], assignment: Assignment, reading: str
 ) -> tuple[np.ndarray, list[list[Phrase]]]:
     """Each category's vector, and its phrases in the selection by relevance. A phrase serves one category."""
+    name = f"phrases {reading} {seeds} {corpus.key}"
+    kept = space.cached(name, lambda: _gather(corpus, space, seeds, assignment))
+    units = space.units[kept["places"]]
+    numbers = units.tolist(), kept["relevance"].tolist(), space.kappa[kept["places"]].tolist()
+    found = list(map(Phrase, phrases(corpus.index).labels.gather(units), *numbers, kept["vectors"]))
+    return kept["centres"], [found[first:last] for first, last in pairwise(kept["starts"])]
+
+
+def _gather(corpus: Corpus, space: Space, seeds: list[Seeds], assignment: Assignment) -> Values:
     text = phrases(corpus.index)
     own = [space.places(found.own.units) for found in seeds]
     rejected = [space.places(found.rejected.units) for found in seeds]
@@ -60,49 +73,58 @@ def representative_phrases(
         if _is_proper(corpus.index, found.own.texts[0]):
             support[category, is_capitalised] *= PROPER_BONUS
 
-    words, centres, relevance = _refine(space, support, own, rejected, np.random.default_rng(seed))
+    words, centres, relevance = _refine(space, support, own, rejected, np.random.default_rng(space.seed))
     chosen = [
         _distinct(text, space, _varied(scores, words, centre), found)
         for scores, centre, found in zip(relevance, centres, seeds, strict=True)
     ]
-    return centres, [
-        [
-            Phrase(
-                text.labels[unit], unit, float(scores[place]), float(space.kappa[place]), words[place].copy()
-            )
-            for place, unit in places
-        ]
-        for places, scores in zip(chosen, relevance, strict=True)
-    ]
+    places, sizes = np.concatenate(chosen), np.array(list(map(len, chosen)))
+    return {
+        "centres": centres,
+        "starts": offsets(sizes),
+        "places": places,
+        "relevance": relevance[np.repeat(np.arange(len(seeds)), sizes), places],
+        "vectors": unit_length(words[places]),
+    }
 
 
 def word_support(
     corpus: Corpus, space: Space, categories: np.ndarray, scores: np.ndarray, count: int
 ) -> np.ndarray:
-    """Categories by words: high where a category's documents use a word widely, and no others do."""
+    """Categories by words: high where a category's documents use a word widely, and no others do.
+
+    A large category is judged by a sample, whose counts are scaled up.
+    """
+    index, text, size = corpus.index, phrases(corpus.index), len(space.units)
     rows = corpus.distinct_rows if len(corpus.distinct_rows) >= SMALL_CORPUS else corpus.rows
-    rows = rows[np.argsort(space.text_keys[rows], kind="stable")[:MOST_DOCUMENTS]]
-    uses = phrases(corpus.index).counts[rows][:, space.units].astype(np.float32).log1p()
-    overall = uses.sum(axis=0)
-    support = np.zeros((count, len(space.units)), np.float32)
-    for category in np.intersect1d(categories[rows], range(count)):
-        members = np.flatnonzero(categories[rows] == category)
-        own = uses[members]
-        mass, documents = scores[rows[members]] @ own, np.bincount(own.indices, minlength=own.shape[1])
-        expected = min(mass.sum() / (overall.sum() + 1), 0.5)
-        excess = (mass - expected * overall) / (1 - expected)
-        purity = np.where(excess >= LEAST_PURITY * overall, excess, 0) / (overall + 1)
-        lasting = _breadth(own, corpus.index.days[rows[members]], ENOUGH_DAYS)
-        shared = _breadth(own, corpus.index.source_ids[rows[members]], ENOUGH_SOURCES)
-        is_frequent = documents >= np.clip(len(members) // 10, 1, FEWEST_DOCUMENTS)
-        support[category] = purity**1.25 * np.log1p(documents) ** 1.5 * lasting * shared * is_frequent
-    return support
+    places = np.ones(size, np.float32), (space.units.astype(np.int32), np.arange(size, dtype=np.int32))
+    columns = csr_array(places, (len(text.labels), size))
+    overall, masses, breadths = np.zeros(size), np.zeros((count, size)), np.zeros((count, size))
+    for category in np.unique(categories[rows]).tolist():
+        report("Comparing the categories", category + 1, count + 1)
+        members = rows[categories[rows] == category]
+        drawn = index.sample(members, tokens=JUDGED_TOKENS * (2 if category == UNASSIGNED else 1))
+        uses, scale = text.count(drawn, columns=columns), len(members) / len(drawn)
+        np.log1p(uses.data, out=uses.data)
+        overall += scale * uses.sum(axis=0)
+        if category != UNASSIGNED:
+            documents = np.bincount(uses.indices, minlength=size)
+            lasting = _breadth(uses, index.days[drawn], ENOUGH_DAYS)
+            shared = _breadth(uses, index.source_ids[drawn], ENOUGH_SOURCES)
+            is_frequent = documents >= np.clip(len(drawn) // 10, 1, FEWEST_DOCUMENTS)
+            masses[category] = scale * (scores[drawn] @ uses)
+            breadths[category] = np.log1p(scale * documents) ** 1.5 * lasting * shared * is_frequent
+    expected = np.minimum(masses.sum(axis=1, keepdims=True) / (overall.sum() + 1), 0.5)
+    excess = (masses - expected * overall) / (1 - expected)
+    purity = np.where(excess >= LEAST_PURITY * overall, excess, 0) / (overall + 1)
+    return (purity**1.25 * breadths).astype(np.float32)
 
 
 def _breadth(uses: csr_array, groups: np.ndarray, enough: int) -> np.ndarray:
     """For each word, how many groups of documents use it, as a share of `enough` or of all that there are."""
     distinct, numbers = np.unique(groups, return_inverse=True)
-    by_group = csr_array((np.ones(len(groups), np.float32), (numbers, np.arange(len(groups))))) @ uses
+    places = numbers.astype(np.int32), np.arange(len(groups), dtype=np.int32)
+    by_group = csr_array((np.ones(len(groups), np.float32), places)) @ uses
     return np.minimum(np.bincount(by_group.indices, minlength=uses.shape[1]) / min(len(distinct), enough), 1)
 
 
@@ -123,7 +145,7 @@ def _refine(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Train a copy of the space with the category term: words, centres, and each word's relevance to each."""
     model = (space.words.copy(), space.strengths.copy(), space.contexts.copy(), space.documents.copy())
-    words, stream, starts = model[0], space.stream.copy(), space.starts.copy()
+    words, pools, live = model[0], (space.word_pool, space.document_pool), np.flatnonzero(support.any(axis=0))
 
     def directions(groups: list[np.ndarray]) -> np.ndarray:
         return unit_length(np.stack([unit_length(words[places]).sum(axis=0) for places in groups]))
@@ -132,8 +154,10 @@ def _refine(
         sought = unit_length(unit_length(centres) + SEED_PULL * directions(own)) - REPULSION * directions(
             rejected
         )
-        scores = np.maximum(unit_length(sought) @ unit_length(words).T, 0.01) * support
-        return scores * (scores.argmax(axis=0) == np.arange(len(own))[:, None])
+        scores = np.maximum(unit_length(sought) @ unit_length(words[live]).T, 0.01) * support[:, live]
+        found = np.zeros_like(support)
+        found[scores.argmax(axis=0), live] = scores.max(axis=0)
+        return found
 
     # A name without a vector, such as a rare phrase, starts from its documents' words alone.
     centres = unit_length(directions(own) + directions([best(scores, ROUNDS) for scores in support]))
@@ -147,17 +171,18 @@ def _refine(
         owners = np.repeat(np.arange(len(own)), sizes)
         guide = (centres, np.concatenate(members), owners, 1 / (len(own) * sizes[owners]))
         order = random.permutation(len(space.rows))
-        order = order[offsets(np.diff(starts)[order])[:-1] < TOKENS_PER_ROUND]
+        order = order[offsets(np.diff(space.starts)[order])[:-1] < TOKENS_PER_ROUND]
         state = read_documents(
-            stream, starts, order, model, space.pools, guide, RATE * (1 - step / ROUNDS), state
+            space.stream, space.starts, order, model, pools, guide, RATE * (1 - step / ROUNDS), state
         )
-    return unit_length(words), unit_length(centres), relevance()
+    return words, unit_length(centres), relevance()
 
 
 def _varied(scores: np.ndarray, words: np.ndarray, centre: np.ndarray) -> np.ndarray:
     """The best words, each marked down for repeating an earlier one, so that no one story fills the list."""
     places = best(scores * (scores >= LEAST_RELEVANCE * scores.max()), 2 * KEPT)
-    beside = unit_length(words[places] - np.outer(words[places] @ centre, centre))
+    directions = unit_length(words[places])
+    beside = unit_length(directions - np.outer(directions @ centre, centre))
     repeats = np.maximum(beside @ beside.T, 0)
     left, order = np.log(scores[places]), []
     for _ in places:
@@ -167,13 +192,14 @@ def _varied(scores: np.ndarray, words: np.ndarray, centre: np.ndarray) -> np.nda
     return places[order]
 
 
-def _distinct(text: Phrases, space: Space, places: np.ndarray, seeds: Seeds) -> list[tuple[int, int]]:
-    """Places and units, without what holds or lies in a better or rejected phrase (Xi, Xi Jinping)."""
-    taken = [set(text.terms_of(unit)) for unit in seeds.rejected.units]
+def _distinct(text: Phrases, space: Space, places: np.ndarray, seeds: Seeds) -> np.ndarray:
+    """The places, without what holds or lies in a better or rejected phrase (Xi, Xi Jinping)."""
+    taken: dict[int, list[set[int]]] = defaultdict(list)  # under each of its terms
     kept = []
-    for place, unit in zip(places.tolist(), space.units[places].tolist(), strict=True):
+    for at, unit in enumerate([*seeds.rejected.units, *space.units[places]], -len(seeds.rejected.units)):
         terms = set(text.terms_of(unit))
-        if not any(terms <= other or other <= terms for other in taken):
-            taken.append(terms)
-            kept.append((place, unit))
-    return kept[:KEPT]
+        if at < 0 or not any(terms <= other or other <= terms for term in terms for other in taken[term]):
+            kept.append(at)
+            for term in terms:
+                taken[term].append(terms)
+    return places[kept[len(seeds.rejected.units) :][:KEPT]]

@@ -135,3 +135,31 @@ def read_documents(
                     weighted_rate = rate * CATEGORY_WEIGHT * member_weights[member]
                     category_step(words[members[member]], centres, member_categories[member], weighted_rate)
     return state
+
+
+@njit(cache=True, nogil=True)
+def weigh_documents(
+    firsts: np.ndarray,
+    ends: np.ndarray,
+    terms: np.ndarray,
+    counts: np.ndarray,
+    columns: np.ndarray,
+    rarity: np.ndarray,
+    damped: np.ndarray,
+    weights: np.ndarray,
+    folds: np.ndarray,
+    products: np.ndarray,
+    totals: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    """Add up each document's TF-IDF values: times its fold's `weights`, alone, and squared."""
+    for row in range(len(firsts)):
+        fold, total, square = np.uint64(folds[row]), np.float32(0), np.float32(0)
+        for entry in range(np.uint64(firsts[row]), np.uint64(ends[row])):
+            column = columns[np.uint32(terms[entry])]
+            if column >= 0:
+                value = damped[np.uint32(min(counts[entry], len(damped) - 1))] * rarity[np.uint32(column)]
+                total, square = total + value, square + value * value
+                for part in range(weights.shape[2]):
+                    products[row, part] += value * weights[fold, np.uint32(column), part]
+        totals[row], squares[row] = total, square

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from explorer.corpus.query import PLAIN_QUOTES
 from explorer.errors import InputError
 
 MOST_CATEGORIES = 50
@@ -16,7 +17,6 @@ Names = str | Mapping[str, "str | Iterable[str]"] | Iterable["str | Category"]
 _SIGNS = re.compile(
     r"""((?<!\+)\+(?=\s*["#\w])|(?<=\s)\+|\s[-–—−](?=\s*["#\w]))(?=(?:[^"]*"[^"]*")*[^"]*$)"""
 )
-_QUOTES = str.maketrans("“”„«»", '"""""')
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def _parse(text: str) -> list[Category]:
     if len(text) > LONGEST_TEXT:
         raise InputError(f"The category names have more than {LONGEST_TEXT:,} characters.")
     typed = []
-    for line in _split(text.translate(_QUOTES), ";\n"):
+    for line in _split(text.translate(PLAIN_QUOTES), ";\n"):
         # After a colon, commas separate seeds: "sport: football, tennis; business".
         head, *tails = _split(line, ":") or [""]
         if len(tails) > 1:

@@ -33,7 +33,7 @@ def choose_reading(space: Space, subjects: Subjects, examples: np.ndarray, wante
     every = np.ones(examples.shape[1], bool)
     if wanted == "subjects" or (wanted == "auto" and len(space.rows) < SMALL_CORPUS):
         return Reading(every, ~every)
-    sections = learn_sections(space.features, space.layout, examples)
+    sections = learn_sections(space, examples)
     if wanted == "sections":
         return Reading(~every, every, sections)
 
@@ -42,7 +42,7 @@ def choose_reading(space: Space, subjects: Subjects, examples: np.ndarray, wante
     spread *= mentions >= FEWEST_MENTIONS  # a handful of mentions can lie anywhere by chance
     covers_corpus = sections.weights.shape[1] == len(every) and np.median(spread) >= LEAST_SPREAD
     if np.median(explicit) >= (MOST_EXPLICIT if covers_corpus else 0.5):
-        fits = subjects.fit(space.features, space.text_keys[space.rows], examples)
+        fits = subjects.fit(space, space.rows, examples)
         fills = covers_corpus and np.mean(fits.max(axis=1) >= LEAST_FIT) >= MOST
         return Reading(every, every, sections) if fills else Reading(every, ~every)
     if covers_corpus:  # only a name that plainly has no cluster of its own drops out
@@ -53,7 +53,7 @@ def choose_reading(space: Space, subjects: Subjects, examples: np.ndarray, wante
     if not is_section.any():
         return Reading(every, ~every)
     if not is_section.all():
-        sections = learn_sections(space.features, space.layout, examples[:, is_section])
+        sections = learn_sections(space, examples[:, is_section])
     return Reading(~is_section, is_section, sections)
 
 
@@ -64,8 +64,8 @@ def _name_positions(space: Space, subjects: Subjects, sections: Sections, exampl
     Held: of all its mentions, those in its cluster.
     Explicit: of the most central quarter of its cluster, the documents that mention it.
     """
-    clusters = sections.evidence(space.features).argmax(axis=1)
-    alike = likeness(subjects.weights, space.features, space.text_keys[space.rows])
+    clusters = sections.evidence(space, space.rows)[0].argmax(axis=1)
+    alike = likeness(subjects.weights, space, space.rows)
     points = centred(space.layout)
     shares = np.zeros((3, examples.shape[1]))
     for name in np.intersect1d(clusters, range(examples.shape[1])):

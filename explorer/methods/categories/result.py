@@ -10,7 +10,6 @@ from explorer.arrays import best
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence
 from explorer.corpus.periods import periods
-from explorer.corpus.query import holding
 from explorer.errors import InputError
 from explorer.methods.categories.assigning import UNASSIGNED, Assignment
 from explorer.methods.categories.guiding import Phrase
@@ -87,7 +86,8 @@ class Categories(Result):
 
     def evidence(self, name: str | None, *, among: np.ndarray | None = None, label: str = "") -> Evidence:
         """A category's documents, or those of them in the mask `among`, which `label` describes."""
-        rows = self.rows(name) if among is None else self.rows(name)[among[self.rows(name)]]
+        rows = self.rows(name)
+        rows = rows if among is None else rows[among[rows]]
         label = " · ".join(filter(None, ["Unassigned" if name is None else f"Category {name}", label]))
         if name is None:
             return Evidence(label, rows)
@@ -97,10 +97,8 @@ class Categories(Result):
 
     def phrase_evidence(self, name: str, *texts: str, own_only: bool = False) -> Evidence:
         """The selected documents that hold all of these phrases, the category's own first."""
-        found = self.corpus.rows
-        for text in texts:
-            found = np.intersect1d(found, holding(self.corpus.index, text), assume_unique=True)
-        own = self.rows(name)[np.isin(self.rows(name), found)]
+        found, own = self.corpus.holding(*texts), self.rows(name)
+        own = own[np.isin(own, found)]
         if own_only:
             return Evidence(f"{' and '.join(texts)} in category {name}", own, texts)
         return Evidence(" and ".join(texts), np.append(own, np.setdiff1d(found, own)), texts)

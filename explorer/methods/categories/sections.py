@@ -7,10 +7,8 @@ further parts. Naive Bayes then settles the borders.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.special import rel_entr, softmax
 
-from explorer.methods.categories.space import centred, unit_length
+from explorer.methods.categories.space import Space, centred, softmax, unit_length
 
 AXES = 40
 SHARPNESS = (4.0, 30.0)  # from soft to hard, so that the first rounds commit to little
@@ -30,23 +28,25 @@ MOST_CLUSTERED = 20_000
 class Sections:
     weights: np.ndarray  # terms x (categories, then unnamed parts): log odds against the whole corpus
 
-    def evidence(self, features: csr_array) -> np.ndarray:
-        return BAYES_SHARPNESS * (features @ self.weights)
+    def evidence(self, space: Space, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Log odds of each document for each part, and whether it has any word to go by."""
+        products, totals = space.weighed(rows, self.weights[None])
+        return BAYES_SHARPNESS * products, totals > 0
 
 
-def learn_sections(features: csr_array, layout: np.ndarray, prominence: np.ndarray) -> Sections:
-    """Learn from documents in random order; `prominence` is documents by categories."""
+def learn_sections(space: Space, prominence: np.ndarray) -> Sections:
+    """Learn from the documents of the space; `prominence` is those by categories."""
     # The first documents are a sample of all, but a rare name needs every mention.
-    points, mentions = centred(layout[:, :AXES]), (prominence**2).astype(np.float32)
+    points, mentions = centred(space.layout[:, :AXES]), (prominence**2).astype(np.float32)
     starts = unit_length(mentions.T @ points)
     centres = _best_centres(points[:MOST_CLUSTERED], mentions[:MOST_CLUSTERED], starts)
     members = np.eye(len(centres), dtype=np.float32)[(points @ centres.T).argmax(axis=1)]
     for _ in range(BAYES_ROUNDS):
-        uses = features.T @ members
+        uses = space.features.T @ members
         overall = np.maximum(uses.sum(axis=1, keepdims=True) / uses.sum(), 1e-20)
         lifts = uses / np.maximum(uses.sum(axis=0), 1e-12) / overall
         sections = Sections(np.log(SHARED_LANGUAGE + (1 - SHARED_LANGUAGE) * lifts))
-        members = softmax(sections.evidence(features), axis=1)
+        members = softmax(sections.evidence(space, space.rows)[0], axis=1)
     return sections
 
 
@@ -70,11 +70,12 @@ def _best_centres(points: np.ndarray, mentions: np.ndarray, starts: np.ndarray) 
 
 def settle(points: np.ndarray, mentions: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Soft spherical k-means. The first centres are named, one for each column of `mentions`."""
-    named = mentions.shape[1]
+    # With a row per centre, NumPy's sums over the centres run along memory.
+    named, across, mentions = mentions.shape[1], points.T.copy(), mentions.T.copy()
     for sharpness in np.geomspace(*SHARPNESS, ROUNDS).tolist():
-        members = softmax(sharpness * (points @ centres.T), axis=1)
-        centres = unit_length(members.T @ points)
-        anchors = unit_length((members[:, :named] * mentions).T @ points)
+        members = softmax(sharpness * centres @ across, axis=0)
+        centres = unit_length(members @ points)
+        anchors = unit_length((members[:named] * mentions) @ points)
         centres[:named] = unit_length((1 - ANCHOR) * centres[:named] + ANCHOR * anchors)
     return centres
 
@@ -93,4 +94,5 @@ def _name_information(mentions: np.ndarray, clusters: np.ndarray) -> float:
     inside = clusters[:, None] == np.arange(mentions.shape[1])
     sizes = inside.mean(axis=0).clip(1e-6, 1 - 1e-6)
     shares = ((mentions * inside).sum(axis=0) / np.maximum(mentions.sum(axis=0), 1e-12)).clip(sizes, 1)
-    return float(np.mean(rel_entr(shares, sizes) + rel_entr(1 - shares, 1 - sizes)))
+    both, expected = np.stack([shares, 1 - shares]), np.stack([sizes, 1 - sizes])
+    return float((both * np.log(np.maximum(both, 1e-30) / expected)).sum(axis=0).mean())

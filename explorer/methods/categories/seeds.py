@@ -2,17 +2,23 @@
 
 import difflib
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csc_array
 
+from explorer.arrays import joined
+from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
-from explorer.corpus.phrases import phrases
+from explorer.corpus.phrases import MINED_TOKENS, phrases
 from explorer.corpus.query import holding
 from explorer.errors import InputError
 from explorer.methods.categories.naming import Category
 from explorer.methods.categories.space import Space
+from explorer.progress import report
 
 SHORTEST_STEM = 4  # letters of a name before longer words that begin with it count too
 APART = 0.5  # of a mention, for the words of "media bias" standing apart in a document
@@ -29,19 +35,21 @@ class Found:
     texts: tuple[str, ...]
     units: list[int]
     terms: list[int]  # of those that are single words
-    counts: np.ndarray  # mentions in each document
+    counts: csc_array = field(repr=False)  # a column of the mentions in each document
 
 
 @dataclass(frozen=True, eq=False)
 class Seeds:
+    """What a category is learnt from. Its `repr` tells it from any other."""
+
     own: Found  # the name and the further seeds
-    added: np.ndarray  # mentions of the further seeds alone
+    added: Found  # the further seeds alone
     relatives: Found  # words that begin as one of them does and mean much the same
     rejected: Found
     lacking: list[str]  # typed, but in no document
 
     @property
-    def mentions(self) -> np.ndarray:
+    def mentions(self) -> csc_array:
         return self.own.counts + self.relatives.counts
 
 
@@ -55,7 +63,7 @@ def find_seeds(space: Space, categories: list[Category]) -> list[Seeds]:
         rejected = _find(index, list(category.rejected))
         lacking = [t for t in category.seeds + category.rejected if t not in own.texts + rejected.texts]
         relatives = _relatives(space, own, taken | set(rejected.units))
-        found.append(Seeds(own, _find(index, list(category.seeds)).counts, relatives, rejected, lacking))
+        found.append(Seeds(own, _find(index, list(category.seeds)), relatives, rejected, lacking))
     if missing := [c.name for c, own in zip(categories, owns, strict=True) if not own.texts]:
         raise InputError(" ".join(absence(index, name) for name in missing) + _hint(missing[0]))
     return found
@@ -63,12 +71,13 @@ def find_seeds(space: Space, categories: list[Category]) -> list[Seeds]:
 
 def absence(index: Index, text: str) -> str:
     """Why a word has no documents, and what the corpus has that is spelled much like it."""
-    if any(rule.word.casefold() == text.casefold() for rule in index.words.of("hide")):
+    if _is_hidden(index, text):
         return f"The word list hides {text!r}."
     if not index.term_ids(text):
         return f"{text!r} is too common a word, or no word. (Write an abbreviation in capitals.)"
     labels, typed = phrases(index).labels, text.lower()
-    table = pl.DataFrame({"label": labels, "uses": np.bincount(phrases(index).stream, minlength=len(labels))})
+    stream, _ = phrases(index).read(index.sample(np.arange(index.size), tokens=MINED_TOKENS))
+    table = pl.DataFrame({"label": labels, "uses": np.bincount(stream, minlength=len(labels))})
     table = table.filter(pl.col("uses") > 0).sort("uses", "label", descending=[True, False]).head(50_000)
     spelled = {label.lower(): label for label in table["label"].reverse()}
     beginnings = "|".join(pl.escape_regex(word) for word in typed.split() if index.term_ids(word)) or "$^"
@@ -76,6 +85,10 @@ def absence(index: Index, text: str) -> str:
     near = [spelled[word] for word in difflib.get_close_matches(typed, spelled, 4, 0.7)]
     offers = list(dict.fromkeys([*longer["label"].head(3), *near]))
     return f"No document mentions {text!r}." + (f" Did you mean: {', '.join(offers)}?" if offers else "")
+
+
+def _is_hidden(index: Index, text: str) -> bool:
+    return any(rule.word.casefold() == text.casefold() for rule in index.words.of("hide"))
 
 
 def _hint(name: str) -> str:
@@ -93,22 +106,15 @@ def _readings(index: Index, name: str) -> list[str]:
 
 
 def _find(index: Index, texts: list[str]) -> Found:
-    counts = np.zeros(index.size, np.float32)
+    counts = csc_array((index.size, 1), dtype=np.float32)
     kept, units, single_terms, seen = [], [], [], set()
     for text in texts:
         terms, unit = index.term_ids(text), phrases(index).find(text)
-        is_hidden = any(rule.word.casefold() == text.casefold() for rule in index.words.of("hide"))
         # A stop word counts only as an abbreviation: US, WHO.
-        if is_hidden or not (terms or text.isupper()):
+        if _is_hidden(index, text) or not (terms or text.isupper()):
             continue
-        mentions = np.zeros(index.size, np.float32)
-        mentions[holding(index, text)] = 1
-        if terms and min(terms) >= 0:
-            # A phrase stands in a document at most as often as the rarest of its words.
-            most = index.term_counts[:, terms].toarray().min(axis=1)
-            is_proper = unit is not None and phrases(index).labels[unit][0].isupper()
-            mentions = np.where(mentions, np.maximum(most, 1), 0 if is_proper else APART * most)
-        if not mentions.any():
+        mentions = _column(index, f"mentions 1 {text}", partial(_mentions, index, text, terms, unit))
+        if not mentions.nnz:
             continue
         kept.append(text)
         if (key := text.casefold() if unit is None else unit) in seen:
@@ -120,26 +126,68 @@ def _find(index: Index, texts: list[str]) -> Found:
     return Found(tuple(kept), units, single_terms, counts)
 
 
+def _column(index: Index, name: str, count: Callable[[], np.ndarray]) -> csc_array:
+    """A count for each document. It takes a pass over the corpus, so it is kept."""
+
+    def build() -> Values:
+        report("Finding the names")
+        counts = count()
+        return {
+            "rows": np.flatnonzero(counts).astype(np.int32),
+            "counts": counts[counts > 0].astype(np.float32),
+        }
+
+    kept = index.cached(name, build)
+    return csc_array(
+        (kept["counts"], kept["rows"], np.array([0, len(kept["rows"])], np.int32)), (index.size, 1)
+    )
+
+
+def _mentions(index: Index, text: str, terms: list[int], unit: int | None) -> np.ndarray:
+    mentions = np.zeros(index.size, np.float32)
+    mentions[holding(index, text)] = 1
+    if not terms or min(terms) < 0:
+        return mentions
+    # A phrase stands in a document at most as often as the rarest of its words.
+    rows, counts = _uses(index, terms)
+    most = np.where(np.bincount(rows, minlength=index.size) == len(set(terms)), counts.max(initial=0), 0)
+    np.minimum.at(most, rows, counts)
+    is_proper = unit is not None and phrases(index).labels[unit][0].isupper()
+    return np.where(mentions, np.maximum(most, 1), 0 if is_proper else APART * most)
+
+
+def _uses(index: Index, terms: list[int]) -> tuple[np.ndarray, ...]:
+    """A row and a count for each of these terms in each document that holds it."""
+    parts, wanted = index.term_parts, np.zeros(len(index.terms), bool)
+    starts, wanted[terms] = parts["indptr"], True
+
+    def find(first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
+        entries = starts[first] + np.flatnonzero(wanted.take(parts["indices"][starts[first] : starts[last]]))
+        return first + np.searchsorted(starts[first:last], entries, "right") - 1, parts["data"][entries]
+
+    return joined(index.in_blocks(find))
+
+
 def _relatives(space: Space, own: Found, taken: set[int]) -> Found:
-    """Words that begin as a seed does and mean much the same: British for Britain, Klimaschutz for Klima."""
-    index, text = space.index, phrases(space.index)
-    spelled = text.labels.str.to_lowercase().str.strip_prefix("#")
-    found: set[int] = set()
-    for seed in (seed.lower() for seed in own.texts if len(seed) >= SHORTEST_STEM):
-        root = seed[: max(SHORTEST_STEM, len(seed) - LONGEST_ENDING)]
-        alike = spelled.str.contains(rf"^{pl.escape_regex(root)}\pL*$").arg_true().to_numpy()
-        is_compound = spelled.gather(alike).str.contains(rf"^{pl.escape_regex(seed)}\pL{{4}}").to_numpy()
-        cosines = _cosines(space, text.find(seed), alike)
-        # A compound that is too rare to be judged by its vector is taken on trust.
-        is_kin = np.where(is_compound, ~(cosines < COMPOUND_COSINE), cosines >= RELATIVE_COSINE)
-        found.update(alike[is_kin].tolist())
-    units = sorted(found - taken)
-    terms = [unit for unit in units if unit < len(index.terms)]
-    counts = np.zeros(index.size)
-    for matrix, columns in ((index.term_counts, terms), (text.counts, units[len(terms) :])):
-        if columns:
-            counts += matrix[:, columns].sum(axis=1)
-    return Found(tuple(text.labels.gather(units)), units, terms, counts)
+    index = space.index
+    terms = sorted({term for seed in own.texts for term in _kin(space, seed.lower())} - taken)
+    counts = csc_array((index.size, 1), dtype=np.float32)
+    if terms:
+        counts = _column(index, f"uses 1 {terms}", lambda: np.bincount(*_uses(index, terms)))
+    return Found(tuple(index.terms.gather(terms)), terms, terms, counts)
+
+
+@lru_cache(maxsize=256)
+def _kin(space: Space, seed: str) -> list[int]:
+    """Terms that begin as a seed does and mean much the same: British for Britain, Klimaschutz for Klima."""
+    if len(seed) < SHORTEST_STEM:
+        return []
+    spelled, root = space.index.terms, seed[: max(SHORTEST_STEM, len(seed) - LONGEST_ENDING)]
+    alike = spelled.str.contains(rf"(?i)^#?{pl.escape_regex(root)}\pL*$").arg_true().to_numpy()
+    is_compound = spelled.gather(alike).str.contains(rf"(?i)^#?{pl.escape_regex(seed)}\pL{{4}}").to_numpy()
+    cosines = _cosines(space, phrases(space.index).find(seed), alike)
+    # A compound that is too rare to be judged by its vector is taken on trust.
+    return alike[np.where(is_compound, ~(cosines < COMPOUND_COSINE), cosines >= RELATIVE_COSINE)].tolist()
 
 
 def _cosines(space: Space, unit: int | None, others: np.ndarray) -> np.ndarray:
@@ -148,7 +196,7 @@ def _cosines(space: Space, unit: int | None, others: np.ndarray) -> np.ndarray:
     if unit is not None and len(own := space.places([unit])):
         places = space.places(others)
         places = places[space.frequencies[places] >= TRUSTED_VECTOR]
-        cosines[np.isin(others, space.units[places])] = space.directions[places] @ space.directions[own[0]]
+        cosines[np.isin(others, space.units[places])] = space.directions(places) @ space.directions(own)[0]
     return cosines
 
 

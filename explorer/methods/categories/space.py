@@ -4,73 +4,100 @@ It is learnt once per corpus and stored. Two departures from the paper make it w
 vectors start from an SVD of the documents, and the reported kappa is estimated in closed form.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from explorer.arrays import best, offsets, ranges
+from explorer.arrays import joined, offsets, tally
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
 from explorer.corpus.phrases import phrases
+from explorer.corpus.weighting import commonest, rarity, unit_vectors
 from explorer.errors import InputError
-from explorer.methods.categories.kernel import read_documents
+from explorer.methods.categories.kernel import read_documents, weigh_documents
 from explorer.progress import report
 
+NAME = "category space 4"
 DIMENSIONS = 64
 EPOCHS = 2
 RATE = 0.01
 SUBSAMPLING = 1e-3
 MOST_DOCUMENTS = 100_000  # a larger corpus is learnt from a sample, and assigned whole
-MOST_TOKENS = 5_000_000
+MOST_TOKENS = 5_000_000  # of content words in that sample, and of those read over all epochs
 MOST_WORDS = 80_000
 SMALL_CORPUS = 200  # documents; below it copies and rare words are all that there is to learn from
 POOL_SIZE = 2**18
+DAMPED = 1 + np.log(np.arange(4096).clip(1), dtype=np.float32)  # what each count of a term weighs
 
 
 @dataclass(frozen=True, eq=False)
 class Space:
+    """All its arrays are mapped from the corpus's folder."""
+
     index: Index
+    seed: int
     text_keys: np.ndarray  # for each row of the corpus, a hash of its words
+    lengths: np.ndarray  # and how many content words it has
     rows: np.ndarray  # the documents that were learnt from
-    terms: np.ndarray  # those that are common enough to tell documents apart, ascending
-    rarity: np.ndarray  # their inverse document frequency
+    columns: np.ndarray  # each term's feature, or -1 if it is too rare to tell documents apart
+    rarity: np.ndarray  # of each feature
+    feature_values: np.ndarray
+    feature_columns: np.ndarray
+    feature_starts: np.ndarray
     layout: np.ndarray  # `rows` on the SVD's axes
     units: np.ndarray  # the words and phrases that have a vector, ascending
     frequencies: np.ndarray  # how many of `rows` hold each
     kappa: np.ndarray
     stream: np.ndarray  # `rows` as positions in `units`, with the commonest words thinned
     starts: np.ndarray
+    word_pool: np.ndarray
+    document_pool: np.ndarray
     words: np.ndarray  # the kernel's parameters from here on
     strengths: np.ndarray
     contexts: np.ndarray
     documents: np.ndarray
 
-    @cached_property
+    @property
     def features(self) -> csr_array:
-        return self.features_of(self.rows)
+        """The TF-IDF vectors of `rows`."""
+        parts = self.feature_values, self.feature_columns, self.feature_starts
+        return csr_array(parts, (len(self.rows), len(self.rarity)))
 
-    def features_of(self, rows: np.ndarray) -> csr_array:
-        return _tf_idf(self.index.term_counts[rows][:, self.terms], self.rarity)
+    def weighed(self, rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The TF-IDF vectors of any rows times `weights[fold]`, and their sums. A text's key decides its fold."""
+        parts, folds = self.index.term_parts, self.text_keys[rows] % len(weights)
+        products = np.zeros((len(rows), weights.shape[2]), np.float32)
+        totals, squares = np.zeros((2, len(rows)), np.float32)
+        entries = parts["indptr"][rows].astype(np.int64), parts["indptr"][rows + 1].astype(np.int64)
+        vectors = *entries, parts["indices"], parts["data"], self.columns, self.rarity, DAMPED
+        weigh_documents(*vectors, np.ascontiguousarray(weights, np.float32), folds, products, totals, squares)
+        norms = np.sqrt(np.maximum(squares, 1e-12))
+        return products / norms[:, None], totals / norms
 
-    @cached_property
-    def directions(self) -> np.ndarray:
-        return unit_length(self.words)
-
-    @cached_property
-    def pools(self) -> tuple[np.ndarray, np.ndarray]:
-        return _pools(self.stream, self.starts)
+    def directions(self, places: np.ndarray | list[int]) -> np.ndarray:
+        return unit_length(self.words[places])
 
     def places(self, units: np.ndarray | list[int]) -> np.ndarray:
         """The positions in `units` of those that have a vector."""
         return np.flatnonzero(np.isin(self.units, units))
 
+    def cached(self, name: str, build: Callable[[], Values]) -> Values:
+        """What is derived from this space, kept beside the corpus."""
+        return self.index.cached(f"{NAME} {self.seed} {name}", build)
+
 
 @lru_cache(maxsize=2)
 def learnt_space(index: Index, seed: int) -> Space:
-    return Space(index, **index.cached(f"category space 3 {seed}", lambda: _learn(index, seed)))
+    return Space(index, seed, **index.cached(f"{NAME} {seed}", lambda: _learn(index, seed)))
+
+
+def softmax(scores: np.ndarray, axis: int) -> np.ndarray:
+    powers = np.exp(scores - scores.max(axis=axis, keepdims=True))
+    return powers / powers.sum(axis=axis, keepdims=True)
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:
@@ -81,14 +108,6 @@ def centred(vectors: np.ndarray) -> np.ndarray:
     """Directions as seen from the average direction."""
     directions = unit_length(vectors)
     return unit_length(directions - directions.mean(axis=0))
-
-
-def _tf_idf(counts: csr_array, rarity: np.ndarray) -> csr_array:
-    """Rows of unit length."""
-    weights = (1 + np.log(counts.data, dtype=np.float32)) * rarity[counts.indices]
-    squares = csr_array((weights**2, counts.indices, counts.indptr), counts.shape).sum(axis=1)
-    weights /= np.repeat(np.sqrt(np.maximum(squares, 1e-12)), np.diff(counts.indptr))
-    return csr_array((weights, counts.indices, counts.indptr), counts.shape)
 
 
 def concentration(uses: csr_array, directions: np.ndarray) -> np.ndarray:
@@ -102,42 +121,60 @@ def concentration(uses: csr_array, directions: np.ndarray) -> np.ndarray:
 
 
 def _learn(index: Index, seed: int) -> Values:
-    if not len(phrases(index).stream):
-        raise InputError("These documents hold no content words to learn categories from.")
     text, random = phrases(index), np.random.default_rng(seed)
+    text_keys, lengths = _keys_and_lengths(index, random)
+    rows = _sample(index, text_keys, lengths)
+    stream, starts = text.read(rows)
+    if not len(stream):
+        raise InputError("These documents hold no content words to learn categories from.")
     report("Placing documents")
-    text_keys = index.term_counts @ random.integers(2**40, size=len(index.terms)) % (2**31 - 1)
-    rows = _sample(index, text_keys, np.diff(text.document_starts))
     terms, counts, spread = _commonest(index.term_counts[rows])
-    rarity = np.log((len(rows) + 1) / spread, dtype=np.float32)
-    layout, scales = _svd(_tf_idf(counts, rarity), random)
+    weights = rarity(spread, len(rows)).astype(np.float32)
+    features = unit_vectors(counts, weights, damped=DAMPED.take(counts.data, mode="clip"))
+    layout, scales = _svd(features, random)
 
-    units, counts, frequencies = _commonest(text.counts[rows])
+    units, counts, frequencies = _commonest(text.count(rows))
     uses = counts.astype(np.float32).log1p()
     documents = centred(layout / np.sqrt(scales))
     words = unit_length(uses.T @ documents)
     model = (words, np.ones(len(units), np.float32), words.copy(), documents)
-    places = np.full(len(text.labels), -1, np.int32)
-    places[units] = np.arange(len(units))
-    bounds = text.document_starts[rows], text.document_starts[rows + 1]
-    stream, starts = _thinned(places[text.stream[ranges(*bounds)]], offsets(bounds[1] - bounds[0]), random)
-    _train(stream, starts, model, random)
+    stream, starts = _thinned(_positions(units, len(text.labels))[stream], starts, random)
+    pools = _pool(np.bincount(stream, minlength=1)), _pool(np.diff(starts))
+    for array in (stream, starts, *pools):
+        array.flags.writeable = False  # as they will be when mapped, or the kernel would be compiled twice
+    _train(stream, starts, model, pools, random)
     return {
         "text_keys": text_keys,
+        "lengths": lengths,
         "rows": rows,
-        "terms": terms,
-        "rarity": rarity,
+        "columns": _positions(terms, len(index.terms)),
+        "rarity": weights,
+        "feature_values": features.data,
+        "feature_columns": features.indices,
+        "feature_starts": features.indptr,
         "layout": layout,
         "units": units,
         "frequencies": frequencies,
         "kappa": concentration(uses, centred(uses @ unit_length(words))),
         "stream": stream,
         "starts": starts,
+        "word_pool": pools[0],
+        "document_pool": pools[1],
     } | dict(zip(("words", "strengths", "contexts", "documents"), model, strict=True))
 
 
+def _keys_and_lengths(index: Index, random: np.random.Generator) -> tuple[np.ndarray, ...]:
+    counts, keys = index.term_counts, random.integers(2**40, size=len(index.terms))
+
+    def measure(first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
+        own = counts[first:last]
+        return own @ keys % (2**31 - 1), own.sum(axis=1, dtype=np.int32)
+
+    return joined(index.in_blocks(measure, "Reading documents"))
+
+
 def _sample(index: Index, text_keys: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Documents in the order of their hashes, so that the order of the file does not matter."""
+    """Documents with different words, in the order of their hashes, so that the file's order does not matter."""
     rows = Corpus(index).distinct_rows
     rows = rows[np.unique(text_keys[rows], return_index=True)[1]]
     if len(rows) < SMALL_CORPUS:
@@ -148,10 +185,15 @@ def _sample(index: Index, text_keys: np.ndarray, lengths: np.ndarray) -> np.ndar
 
 def _commonest(counts: csr_array) -> tuple[np.ndarray, csr_array, np.ndarray]:
     """The columns that enough documents hold: which they are, their counts, and how many documents."""
-    spread = np.bincount(counts.indices, minlength=counts.shape[1])
-    floor = 1 if counts.shape[0] < SMALL_CORPUS else min(3, spread.max())
-    kept = np.sort(best(spread * (spread >= floor), MOST_WORDS))
-    return kept, counts[:, kept], spread[kept]
+    spread = tally(counts.indices, counts.shape[1])
+    kept = commonest(spread, MOST_WORDS, least=1 if counts.shape[0] < SMALL_CORPUS else min(3, spread.max()))
+    return kept, counts[:, kept].sorted_indices(), spread[kept]
+
+
+def _positions(kept: np.ndarray, size: int) -> np.ndarray:
+    positions = np.full(size, -1, np.int32)
+    positions[kept] = np.arange(len(kept))
+    return positions
 
 
 def _svd(features: csr_array, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -171,20 +213,19 @@ def _thinned(stream: np.ndarray, starts: np.ndarray, random: np.random.Generator
     return stream[kept], offsets(kept)[starts]
 
 
-def _pools(stream: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Tables to draw negative words and documents from, in proportion to their size to the power 0.75."""
-
-    def pool(sizes: np.ndarray) -> np.ndarray:
-        bounds = np.cumsum(sizes**0.75)
-        return np.searchsorted(bounds, (np.arange(POOL_SIZE) + 0.5) / POOL_SIZE * bounds[-1]).astype(np.int32)
-
-    return pool(np.bincount(stream, minlength=1)), pool(np.diff(starts))
+def _pool(sizes: np.ndarray) -> np.ndarray:
+    """A table to draw negatives from, in proportion to their size to the power 0.75."""
+    bounds = np.cumsum(sizes**0.75)
+    return np.searchsorted(bounds, (np.arange(POOL_SIZE) + 0.5) / POOL_SIZE * bounds[-1]).astype(np.int32)
 
 
-def _train(stream: np.ndarray, starts: np.ndarray, model: tuple, random: np.random.Generator) -> None:
+def _train(
+    stream: np.ndarray, starts: np.ndarray, model: tuple, pools: tuple, random: np.random.Generator
+) -> None:
     no_guide = (model[0][:0], np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
     order = np.concatenate([random.permutation(len(starts) - 1) for _ in range(EPOCHS)])
-    pools, state, steps = _pools(stream, starts), int(random.integers(2**40)), 50
+    order = order[offsets(np.diff(starts)[order])[:-1] < MOST_TOKENS]
+    state, steps = int(random.integers(2**40)), 50
     for step, part in enumerate(np.array_split(order, steps)):
         report("Learning phrase vectors", step, steps)
         state = read_documents(stream, starts, part, model, pools, no_guide, RATE * (1 - step / steps), state)

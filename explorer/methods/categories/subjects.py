@@ -7,8 +7,8 @@ model that has not seen it, and is then turned into how much of the name one wou
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import isotonic_regression
-from scipy.sparse import csr_array
+
+from explorer.methods.categories.space import Space
 
 FOLDS = 8
 PRIOR_DOCUMENTS = 3  # that pull a term's evidence toward none
@@ -28,17 +28,16 @@ class Subjects:
     curves: list[tuple[np.ndarray, np.ndarray]]  # from likeness to expected prominence, 0 to 1
     typical: np.ndarray  # each name's prominence in its core documents
 
-    def fit(self, features: csr_array, keys: np.ndarray, prominence: np.ndarray) -> np.ndarray:
+    def fit(self, space: Space, rows: np.ndarray, prominence: np.ndarray) -> np.ndarray:
         """Documents by categories: about 1 for a typical document, and below LEAST_FIT for a stranger."""
-        alike = likeness(self.weights, features, keys)
+        alike = likeness(self.weights, space, rows)
         expected = np.stack([np.interp(alike[:, c], *curve) for c, curve in enumerate(self.curves)], axis=1)
         return (1 - MENTION_WEIGHT) * expected + MENTION_WEIGHT * np.minimum(prominence / self.typical, 1.5)
 
 
-def learn_subjects(
-    features: csr_array, keys: np.ndarray, prominence: np.ndarray, unheard: list[np.ndarray]
-) -> Subjects:
-    """Learn from documents whose `keys` hash their text. `unheard` masks each category's own terms."""
+def learn_subjects(space: Space, prominence: np.ndarray, unheard: list[list[int]]) -> Subjects:
+    """Learn from the documents of the space. `unheard` are each category's own terms."""
+    features, keys = space.features, space.text_keys[space.rows]
     examples = prominence**2 / np.maximum((prominence**2).mean(axis=0), 1e-12)
     examples = np.column_stack([examples, np.ones(len(keys))]).astype(np.float32)
     sums = np.stack(
@@ -50,18 +49,26 @@ def learn_subjects(
     lifts = (others[..., :-1] + prior) / (others[..., -1:] + prior)
     weights = np.log(SHARED_LANGUAGE + (1 - SHARED_LANGUAGE) * lifts)
     for category, terms in enumerate(unheard):
-        weights[:, terms, category] = 0
-    alike = likeness(weights, features, keys)
+        columns = space.columns[terms]
+        weights[:, columns[columns >= 0], category] = 0
+    alike = likeness(weights, space, space.rows)
     calibrated = [_calibrate(*pair) for pair in zip(alike.T, prominence.T, strict=True)]
     return Subjects(weights, [curve for curve, _ in calibrated], np.array([level for _, level in calibrated]))
 
 
-def likeness(weights: np.ndarray, features: csr_array, keys: np.ndarray) -> np.ndarray:
-    """The mean evidence of each document's terms. Equal texts have equal keys, and so equal values."""
-    sums = np.zeros((len(keys), weights.shape[2]), np.float32)
-    for fold in range(FOLDS):
-        sums[keys % FOLDS == fold] = features[keys % FOLDS == fold] @ weights[fold]
-    return sums / np.maximum(features.sum(axis=1), 1e-12)[:, None]
+def likeness(weights: np.ndarray, space: Space, rows: np.ndarray) -> np.ndarray:
+    """The mean evidence of each document's terms. Equal texts fall in one fold, and so get equal values."""
+    products, totals = space.weighed(rows, weights)
+    return products / np.maximum(totals, 1e-12)[:, None]
+
+
+def rising(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Isotonic regression of a few values, by its max-min formula. SciPy's costs each visitor 25 MB to import."""
+    sums, sizes = (np.append(0, np.cumsum(part)) for part in (values * weights, weights))
+    is_run = np.triu(np.ones((len(values),) * 2, bool))  # from a row's value to a column's
+    means = (sums[1:] - sums[:-1, None]) / np.where(is_run, sizes[1:] - sizes[:-1, None], 1)
+    lowest = np.minimum.accumulate(means[:, ::-1], axis=1)[:, ::-1]
+    return np.where(is_run, lowest, -np.inf).max(axis=0)
 
 
 def _calibrate(alike: np.ndarray, prominence: np.ndarray) -> tuple[tuple[np.ndarray, np.ndarray], float]:
@@ -76,7 +83,7 @@ def _calibrate(alike: np.ndarray, prominence: np.ndarray) -> tuple[tuple[np.ndar
         blur @ sums / (blur @ sizes),
         sizes[sizes > 0],
     )
-    expected = isotonic_regression(rates, weights=sizes).x
+    expected = rising(rates, sizes)
     core = np.repeat(expected, sizes)[-max(10, int(CORE * len(mentions))) :].mean()
     usual, (passing, strong) = prominence.mean(), np.quantile(mentions, [0.25, 0.9])
     # The floors keep a name that is mostly mentioned in passing from making passing mentions typical.

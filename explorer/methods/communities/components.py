@@ -7,7 +7,8 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from explorer.arrays import owners
-from explorer.methods.communities.reach import Reach, grown, incidence
+from explorer.methods.communities.matrices import grown, incidence
+from explorer.methods.communities.reach import Reach
 
 
 def components(reach: Reach, holds: np.ndarray, starts: np.ndarray, candidates: np.ndarray) -> csr_array:

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
-from explorer.methods.communities.reach import csr_parts, incidence
+from explorer.methods.communities.matrices import csr_parts, incidence
 
 MEASURES = ("jaccard", "equation1")
 HUB_DEGREE = 100  # a busier node adds no neighbours, or everything around it would look alike
@@ -34,14 +34,6 @@ def surroundings(graph: csr_array, nodes: csr_array) -> csr_array:
     weights = (lending @ graph + nodes).sign() + nodes
     weights.sort_indices()
     return weights.astype(np.int8)
-
-
-def correlation(weights: csr_array, first: int, second: int, *, measure: str = "jaccard") -> float:
-    """The weighted Jaccard, or the paper's equation 1, of two rows of `surroundings`."""
-    packed = _packed(weights[[first, second]])
-    own = np.zeros((weights.shape[1] // 64 + 1, 2), np.uint64)
-    own[packed.blocks[: packed.starts[1]]] = packed.bits[: packed.starts[1]]
-    return _correlation(packed, own, 0, 1, measure == "jaccard")
 
 
 def networks(weights: csr_array, ratio: float, *, measure: str = "jaccard") -> np.ndarray:

@@ -1,6 +1,5 @@
 """From a query to its communities: iTopic (Li, Liu, Chen, He, Datta and Xia, 2017)."""
 
-import hashlib
 import numbers
 from dataclasses import replace
 
@@ -8,15 +7,18 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, triu
 
+from explorer.arrays import find, offsets, owners
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.derived import Values
-from explorer.corpus.phrases import phrases
+from explorer.corpus.index import Index
+from explorer.corpus.phrases import MINED_TOKENS, phrases
 from explorer.corpus.query import Query, parse
 from explorer.errors import InputError, check_choice, check_whole
 from explorer.methods.communities import words
 from explorer.methods.communities.correlation import MEASURES
 from explorer.methods.communities.links import LINKS, link_graph, stated_graph
 from explorer.methods.communities.matching import ENOUGH_WHOLE, find_matches, query_terms, query_uses
+from explorer.methods.communities.matrices import entries
 from explorer.methods.communities.result import Communities
 from explorer.methods.communities.rules import Groups, explorer_groups, paper_groups
 from explorer.progress import report
@@ -63,9 +65,8 @@ def communities(
         "rules": rules,
         "measure": measure,
     }
-    selection = hashlib.sha256(np.packbits(corpus.mask).tobytes()).hexdigest()
     stored = corpus.index.cached(
-        f"communities 8 {selection} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
+        f"communities 10 {corpus.key} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
     )
     return Communities(corpus, parsed, {"query": query, **settings}, stored)
 
@@ -73,8 +74,8 @@ def communities(
 def example_query(corpus: Corpus) -> str:
     """A query to start from: the phrase, or failing that the word, that most documents are about."""
     units, naming = phrases(corpus.index), words.vocabulary(corpus.index)["naming"]
-    rows = corpus.rows[:: 1 + len(corpus) // MOST_MATCHES]
-    counts = units.counts[rows]
+    rows = corpus.index.sample(corpus.rows, tokens=MINED_TOKENS)
+    counts = units.count(rows)
     holders = np.bincount(counts.indices, minlength=len(naming))
     # Subjects recur within a document, and stock phrases do not.
     repeats = np.bincount(counts.indices, np.minimum(counts.data, 3) - 0.9, len(naming))
@@ -102,20 +103,24 @@ def _find(
             f"No selected document holds {' or '.join(found.absent)}. Check the spelling or try another."
         ]
     elif len(found.rows) > found.whole:
-        notes.append(f"{len(found.rows) - found.whole:,} more hold a part, and count if linked to the rest.")
+        notes = [
+            f"{len(found.rows):,} of {len(corpus):,} documents hold a part of {query.reading}.",
+            f"{found.whole:,} hold all of it; the others count if linked to the rest.",
+        ]
     report("Linking the matches")
     asked = query_terms(index, query)
-    kept = np.linspace(0, len(found.rows) - 1, min(len(found.rows), MOST_MATCHES)).astype(np.int64)
-    if len(kept) < len(found.rows):
-        notes.append(
-            f"An even sample of {len(kept):,} was used; {len(found.rows) - len(kept):,} were left out."
-        )
+    kept = np.searchsorted(found.rows, np.sort(index.sample(found.rows, documents=MOST_MATCHES)))
     rows, holds = found.rows[kept], found.holds[kept]
     vectors = words.text_vectors(index, rows, asked)
     links, graph, kept = link_graph(corpus, rows, vectors, links)
     if len(kept) < len(rows):
-        notes.append(f"Copies count once ({len(rows) - len(kept):,} set aside).")
         rows, holds, vectors = rows[kept], holds[kept], vectors[kept]
+    # Stated links belong to one document; inferred ones were drawn for one copy of each text.
+    copies = _copies(index, found.rows[: 0 if links == "stated" else None], rows)
+    if len(copies):
+        notes.append(f"Copies ({len(copies):,}) follow their originals and add no words.")
+    if left_out := len(found.rows) - len(rows) - len(copies):
+        notes.append(f"A sample of {len(found.rows) - left_out:,} was used; {left_out:,} were left out.")
 
     report("Finding communities")
     if rules == "paper":
@@ -127,11 +132,37 @@ def _find(
         if len(grouped) and found.whole >= ENOUGH_WHOLE:
             groups = replace(groups, matches=groups.matches[grouped], nodes=groups.nodes[grouped])
     lone = np.setdiff1d(rows[holds.all(axis=1)], groups.matches.indices)
+    lone = np.union1d(lone, copies[np.isin(copies[:, 0], lone), 1])
     if len(rows):
         notes += _coverage(groups, len(lone), links, gamma)
-    return _described(corpus, graph, groups, query, rules) | {
+    return _with_copies(_described(corpus, graph, groups, query, rules), copies) | {
+        "matches": found.rows,
         "lone": lone,
         "about": pl.DataFrame({"links": [links], "note": [" ".join(notes)]}),
+    }
+
+
+def _copies(index: Index, matches: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Pairs of one of `rows` and another of the `matches` that has the same text."""
+    others, rows = np.setdiff1d(matches, rows, assume_unique=True), rows[np.argsort(index.original[rows])]
+    places = find(index.original[rows], index.original[others])
+    return np.column_stack([rows[places[places >= 0]], others[places >= 0]])
+
+
+def _with_copies(found: Values, copies: np.ndarray) -> Values:
+    """Each copy as one of the last matches of its original's communities, linked to that alone."""
+    if not len(copies):
+        return found
+    members = pl.DataFrame({name: found[name] for name in ("rows", "is_match", "degrees")})
+    members = members.with_columns(community=owners(found["starts"]))
+    pairs = pl.DataFrame({"rows": copies[:, 0], "copy": copies[:, 1]})
+    added = members.filter("is_match").join(pairs, on="rows", maintain_order="left_right")
+    members = pl.concat([members, added.with_columns(rows="copy", degrees=pl.lit(1, pl.Int64)).drop("copy")])
+    members = members.sort("community", ~pl.col("is_match"), maintain_order=True)
+    return found | {
+        "starts": offsets(np.bincount(members["community"].to_numpy(), minlength=len(found["scores"]))),
+        "edges": np.concatenate([found["edges"], copies]),
+        **{name: members[name].to_numpy() for name in ("rows", "is_match", "degrees")},
     }
 
 
@@ -178,7 +209,7 @@ def _described(corpus: Corpus, graph: csr_array, groups: Groups, query: Query, r
     nodes, matches, degrees = nodes[order], matches[order], degrees[order]
 
     community, node = nodes.nonzero()
-    is_match, degree = words.entries(matches, community, node) > 0, words.entries(degrees, community, node)
+    is_match, degree = entries(matches, community, node) > 0, entries(degrees, community, node)
     listed = np.lexsort((node, -degree, ~is_match, community))
     return words.word_tables(index, csr_array(weights)[order], iscores[order], nodes @ counts.sign()) | {
         "scores": scores[order],

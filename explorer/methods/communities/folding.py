@@ -10,7 +10,7 @@ from numba import njit
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from explorer.methods.communities.reach import csr_parts, incidence
+from explorer.methods.communities.matrices import csr_parts, incidence
 
 ROUNDS = 3
 SWEEPS = 30

@@ -6,14 +6,15 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack
 
-from explorer.arrays import ranges
+from explorer.arrays import row_cells
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.index import Index
 from explorer.corpus.links import citations
+from explorer.corpus.weighting import rarity, unit_vectors
 from explorer.errors import InputError
 from explorer.methods.communities.matching import find_forms
-from explorer.methods.communities.reach import incidence
-from explorer.methods.communities.vectors import most_alike, rarity, unit_vectors
+from explorer.methods.communities.matrices import incidence
+from explorer.methods.communities.vectors import most_alike
 from explorer.text.words import Kind
 
 LINKS = {
@@ -52,7 +53,7 @@ def link_graph(
     ):
         return "stated", stated, np.arange(len(matches))
 
-    kept = np.sort(np.unique(index.original[matches], return_index=True)[1])
+    kept = np.searchsorted(matches, corpus.only(matches, "").distinct_rows)
     matches = matches[kept]
     authors = _authors(index, matches)
     # Only co-authors chain documents into groups; one byline each would just list the writers.
@@ -141,8 +142,8 @@ def _mentions(index: Index, matches: np.ndarray, authors: pl.DataFrame) -> csr_a
 
 def _similar(index: Index, matches: np.ndarray, vectors: csr_array) -> csr_array:
     names = index.names
-    firsts, lasts = names.document_mentions[matches], names.document_mentions[matches + 1]
-    places = np.repeat(np.arange(len(matches)), lasts - firsts), names.entities[ranges(firsts, lasts)]
+    holders, mentions = row_cells(names.document_mentions, matches)
+    places = holders, names.entities[mentions]
     counts = csr_array((np.ones(len(places[0]), np.float32), places), shape=(len(matches), len(names.labels)))
     named = unit_vectors(counts, rarity(counts.sign().sum(axis=0), len(matches)))
     # Names add a quarter to what the words say; most of them are among those words too.

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.arrays import ranges
+from explorer.arrays import joined, ranges
+from explorer.corpus.batches import in_batches
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.index import Index
-from explorer.corpus.query import Query, patterns
+from explorer.corpus.patterns import patterns
+from explorer.corpus.query import Query, masks
 from explorer.errors import InputError
 from explorer.text.words import Kind
 
@@ -34,16 +36,14 @@ def find_matches(corpus: Corpus, query: Query, *, partial: bool) -> Matches:
         raise InputError("The query only leaves documents out. Add a word to search for.")
     if partial and len(keywords) > MOST_KEYWORDS:
         raise InputError(f"The paper's rules take {MOST_KEYWORDS} keywords at most. Put phrases in quotes.")
-    allowed = np.all(
-        [corpus.mask, *(part.mask(corpus.index) for part in parts if part.operator == "NOT")], axis=0
-    )
-    masks = np.array([keyword.mask(corpus.index) & allowed for keyword in keywords])
-    absent = [keyword.reading for keyword, mask in zip(keywords, masks, strict=True) if not mask.any()]
-    whole = np.flatnonzero(masks.all(axis=0))
+    found = masks(corpus.index, [*keywords, *(part for part in parts if part.operator == "NOT")])
+    held = np.array(found[: len(keywords)]) & np.all([corpus.mask, *found[len(keywords) :]], axis=0)
+    absent = [keyword.reading for keyword, mask in zip(keywords, held, strict=True) if not mask.any()]
+    whole = np.flatnonzero(held.all(axis=0))
     if absent or len(keywords) > MOST_KEYWORDS or (len(whole) >= ENOUGH_WHOLE and not partial):
         return Matches(whole, np.ones((len(whole), 1), bool), len(whole), absent)
-    rows = np.flatnonzero(masks.any(axis=0))
-    return Matches(rows, masks[:, rows].T, len(whole), absent)
+    rows = np.flatnonzero(held.any(axis=0))
+    return Matches(rows, held[:, rows].T, len(whole), absent)
 
 
 def query_terms(index: Index, query: Query) -> np.ndarray:
@@ -59,12 +59,20 @@ def query_uses(index: Index, query: Query, rows: np.ndarray) -> np.ndarray:
 
 
 def find_forms(index: Index, rows: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each use of a `wanted` form in these documents: the position in `rows`, and the form."""
-    starts, ends = (index.sentence_starts[index.document_sentences[rows + step]] for step in (0, 1))
-    forms = index.tokens[ranges(starts, ends)]
-    found = np.flatnonzero(wanted[forms])
-    return np.searchsorted(np.cumsum(ends - starts), found, side="right"), forms[found]
+    """Each use of a `wanted` form outside furniture in the ascending `rows`: a position in them, and the form."""
+
+    def find(part: np.ndarray) -> tuple[np.ndarray]:
+        places = ranges(index.document_starts[part], index.document_starts[part + 1])
+        return (places[wanted[index.tokens[places]]],)
+
+    [places] = joined(in_batches(index, rows, find))
+    places = places[~index.furniture[np.searchsorted(index.sentence_starts, places, "right") - 1]]
+    return np.searchsorted(index.document_starts[rows], places, "right") - 1, index.tokens[places]
 
 
 def _query_forms(index: Index, query: Query) -> np.ndarray:
-    return np.any([places for word in query.words for places, _, _ in patterns(index, word)], axis=0)
+    wanted = np.zeros(len(index.forms), bool)
+    for word in query.words:
+        for pattern in patterns(index, word):
+            wanted[pattern.forms] = True
+    return wanted

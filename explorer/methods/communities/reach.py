@@ -11,6 +11,7 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from explorer.arrays import owners
+from explorer.methods.communities.matrices import csr_parts, grown, incidence
 
 SEARCH_STEPS = 100_000_000  # links that the searches of one query may follow between them
 _ONE = np.uint64(1)
@@ -53,30 +54,6 @@ def with_paths(reach: Reach, groups: csr_array) -> csr_array:
     starts, members = csr_parts(groups)
     pairs = _paths(*csr_parts(reach.graph), starts, reach.matches[members], reach.gamma, reach.steps)
     return incidence(pairs[0], pairs[1], (groups.shape[0], reach.graph.shape[0]))
-
-
-def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
-    """A matrix with 1 at each of the given places, however often it is given."""
-    marks = csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
-    return marks.astype(np.float32)
-
-
-def csr_parts(matrix: csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """Row starts and columns, always of one type, so that each kernel is compiled once."""
-    parts = (
-        matrix.indptr.astype(np.int32, copy=False).view(),
-        matrix.indices.astype(np.int32, copy=False).view(),
-    )
-    for part in parts:
-        part.flags.writeable = False
-    return parts
-
-
-@njit(cache=True, nogil=True)
-def grown(array: np.ndarray, size: int) -> np.ndarray:
-    if size <= len(array):
-        return array
-    return np.concatenate((array, np.empty(size, array.dtype)))
 
 
 @njit(cache=True, nogil=True)

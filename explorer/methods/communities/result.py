@@ -29,7 +29,6 @@ class Community:
     id: int
     score: float
     rows: np.ndarray
-    degrees: np.ndarray  # each document's neighbours inside the community
     match_count: int
     words: pl.DataFrame  # word, weight (its size in the cloud), iscore (here), total (in all)
 
@@ -79,7 +78,6 @@ class Communities(Result):
             id=position + 1,
             score=float(stored["scores"][position]),
             rows=stored["rows"][own],
-            degrees=stored["degrees"][own],
             match_count=int(stored["is_match"][own].sum()),
             words=stored["words"][first:last],
         )
@@ -113,14 +111,10 @@ class Communities(Result):
         ]
 
     def assignments(self) -> dict[str, list]:
-        """The best community that each document, or a copy of it, is in, and its role there."""
-        index = self.corpus.index
-        # Stated links belong to one document; inferred ones were drawn for one copy of each text.
-        same = np.arange(index.size) if self.links == "stated" else index.original
-        members = self._members.with_columns(same=same[self._stored["rows"]])
-        best = members.sort("role", "community", descending=[True, False]).unique("same", keep="first")
-        found = pl.DataFrame({"same": same[self.corpus.rows]}).join(
-            best, on="same", how="left", maintain_order="left"
+        """The best community that each document is in, and its role there."""
+        best = self._members.sort("role", "community", descending=[True, False]).unique("row", keep="first")
+        found = pl.DataFrame({"row": self.corpus.rows}).join(
+            best, on="row", how="left", maintain_order="left"
         )
         labels = [community.label for community in self]
         numbers = found["community"].to_list()
@@ -151,8 +145,10 @@ class Communities(Result):
     def evidence(self, community: Community | None = None) -> Evidence:
         """A community's documents, central ones first. Without a community, all the matches."""
         if community is None:
-            rows = self._members.filter(role="match")["row"].unique(maintain_order=True)
-            return self.rows_evidence(f"Matches of {self.query.reading}", np.concatenate([rows, self.lone]))
+            # Matches beyond the sample come last.
+            ranked = self._members.filter(role="match")["row"], self.lone, self._stored["matches"]
+            rows = pl.Series(np.concatenate(ranked)).unique(maintain_order=True).to_numpy()
+            return self.rows_evidence(f"Matches of {self.query.reading}", rows)
         words = (*self.query.words, *community.words["word"].head(LABEL_WORDS))
         return Evidence(f"Community {community.id}: {community.label}", community.rows, words)
 
@@ -160,9 +156,7 @@ class Communities(Result):
         """The documents that hold a word, in one community or in all."""
         rows = community.rows if community else self._members["row"].unique(maintain_order=True).to_numpy()
         place = f"community {community.id}" if community else "all communities"
-        return Evidence(
-            f"“{word}” in {place}", rows[np.isin(rows, holding(self.corpus.index, word))], (word,)
-        )
+        return Evidence(f"“{word}” in {place}", holding(self.corpus.index, word, among=rows), (word,))
 
     def rows_evidence(self, label: str, rows: Any) -> Evidence:
         """Some documents, with the query marked in them."""

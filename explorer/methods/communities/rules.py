@@ -10,7 +10,8 @@ from explorer.errors import InputError
 from explorer.methods.communities.components import components, nearest_first
 from explorer.methods.communities.correlation import networks, surroundings
 from explorer.methods.communities.folding import fold, membership
-from explorer.methods.communities.reach import Reach, incidence, search, with_paths
+from explorer.methods.communities.matrices import incidence
+from explorer.methods.communities.reach import Reach, search, with_paths
 from explorer.methods.communities.vectors import LEAST_LIKENESS, cosines, strongest
 from explorer.progress import report
 
@@ -26,7 +27,6 @@ class Groups:
 
     matches: csr_array
     nodes: csr_array  # matches and connectors
-    components: int
     cut_short: int
 
 
@@ -44,7 +44,7 @@ def paper_groups(
     report("Grouping correlated components")
     joined = membership(networks(surroundings(graph, nodes), ratio, measure=measure))
     members = _as_documents(joined @ matched, reach)
-    return Groups(members, (joined @ nodes).sign(), matched.shape[0], reach.cut_short)
+    return Groups(members, (joined @ nodes).sign(), reach.cut_short)
 
 
 def explorer_groups(
@@ -80,7 +80,7 @@ def explorer_groups(
     members = members[np.flatnonzero((members @ holds.astype(np.float32)).all(axis=1))]
     documents = _as_documents(members, reach)
     nodes = (documents + _connectors(reach, members, ends, reach.hops[chosen] + 1 / (2 + strength))).sign()
-    return Groups(documents, nodes, matched.shape[0], reach.cut_short)
+    return Groups(documents, nodes, reach.cut_short)
 
 
 def _resolution(ratio: float) -> float:

@@ -5,24 +5,10 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from explorer.arrays import offsets, owners
-from explorer.methods.communities.reach import csr_parts
+from explorer.methods.communities.matrices import csr_parts
 
 LEAST_LIKENESS = 0.02  # links still count between documents that share no word
 NEIGHBOUR_STEPS = 100_000_000  # (document, document, shared feature) meetings for one query
-
-
-def rarity(holders: np.ndarray, total: int) -> np.ndarray:
-    """Inverse document frequency, kept above 0 for what every document holds."""
-    return np.log((total + 1) / np.maximum(holders, 1)).astype(np.float32)
-
-
-def unit_vectors(counts: csr_array, weights: np.ndarray) -> csr_array:
-    """Rows of log counts times each column's weight, scaled to length 1."""
-    values = (np.log1p(counts.data, dtype=np.float32) * weights[counts.indices]).astype(np.float32)
-    vectors = csr_array((values, counts.indices.copy(), counts.indptr.copy()), shape=counts.shape)
-    vectors.eliminate_zeros()
-    vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
-    return vectors
 
 
 def cosines(vectors: csr_array, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:

@@ -1,19 +1,19 @@
 """The words of communities: their influence (equation 3), what sets each community apart, and the ranking."""
 
 from functools import lru_cache
-from itertools import chain
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from explorer.arrays import offsets, owners, ranges
+from explorer.arrays import owners, row_cells
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
-from explorer.corpus.phrases import phrases
-from explorer.corpus.wordclasses import WordClass, class_shares
-from explorer.methods.communities.reach import incidence
-from explorer.methods.communities.vectors import LEAST_LIKENESS, rarity, strongest, unit_vectors
+from explorer.corpus.phrases import MINED_TOKENS, phrases
+from explorer.corpus.weighting import rarity, unit_vectors
+from explorer.corpus.wordclasses import WordClass, term_shares
+from explorer.methods.communities.matrices import entries, incidence
+from explorer.methods.communities.vectors import LEAST_LIKENESS, strongest
 
 CLOUD_WORDS = 40
 CHART_WORDS = 20
@@ -35,53 +35,41 @@ PHRASE_NAMING = 1.5
 
 @lru_cache(maxsize=2)
 def vocabulary(index: Index) -> Values:
-    """How many documents hold each term; each word's or phrase's terms, presence and worth as a name."""
+    """Each word's or phrase's presence in a sample of so many `documents`, and its worth as a name."""
 
     def build() -> Values:
         units = phrases(index)
-        forms = np.flatnonzero(index.form_terms >= 0)
-        terms, uses = index.form_terms[forms], index.form_counts["total"][forms] + 1e-6
-        worth = class_shares(index)[forms] @ np.array([NAMING[kind] for kind in WordClass])
-        naming = np.bincount(terms, uses * worth) / np.bincount(terms, uses)
-        parts = [units.terms_of(unit) for unit in range(len(naming), len(units.labels))]
-        # A phrase names well if it ends in a noun and does not open with a verb.
-        ends = [naming[run[-1]] * min(1, 2 * naming[run[0]]) if run else 1 for run in parts]
-        naming = np.concatenate([naming, PHRASE_NAMING * np.array(ends)])
+        naming = np.append(term_shares(index) @ np.array([NAMING[kind] for kind in WordClass]), 1)
+        first, last = (naming[terms[len(index.terms) :]] for terms in units.ends)
+        counts = units.count(index.sample(np.arange(index.size), tokens=MINED_TOKENS))
         return {
-            "term_starts": offsets(np.array([1] * len(index.terms) + list(map(len, parts)), np.int64)),
-            "terms": np.fromiter(chain(range(len(index.terms)), *parts), np.int32),
-            "holders": np.bincount(index.term_counts.indices, minlength=len(index.terms)),
-            "presence": np.bincount(units.counts.indices, _present(units.counts.data), len(naming))
-            / index.size,
-            "naming": naming,
+            "documents": np.array(counts.shape[:1]),
+            "presence": np.bincount(counts.indices, _present(counts.data), counts.shape[1]) / counts.shape[0],
+            # A phrase names well if it ends in a noun and does not open with a verb.
+            "naming": np.concatenate([naming[:-1], PHRASE_NAMING * last * np.minimum(1, 2 * first)]),
         }
 
-    return index.cached("community vocabulary 3", build)
+    return index.cached("community vocabulary 4", build)
 
 
 def text_vectors(index: Index, rows: np.ndarray, asked: np.ndarray) -> csr_array:
     """TF-IDF vectors without the `asked` terms, which all matches share."""
-    return unit_vectors(index.term_counts[rows], rarity(vocabulary(index)["holders"], index.size) * ~asked)
+    return unit_vectors(index.term_counts[rows], rarity(index.term_spread, index.size) * ~asked)
 
 
 def word_counts(index: Index, rows: np.ndarray, asked: np.ndarray) -> csr_array:
     """Rows by words and phrases, without the `asked` terms. A phrase that holds one counts as its rest."""
-    units = phrases(index)
-    size, symbols = len(units.labels), pl.col("symbols")
-    query = np.flatnonzero(asked).tolist()
-    touched = units.runs.filter(
-        pl.col("unit") >= len(asked), symbols.list.eval(pl.element().is_in(query)).list.any()
-    )
-    is_left = (pl.element() < len(asked)) & ~pl.element().is_in(query)
-    rests = touched.unique("unit", keep="first").with_columns(symbols.list.filter(is_left))
-    rests = rests.join(units.runs.filter(pl.col("unit") >= 0), on="symbols", how="left", suffix="_left")
-    # What is left may be a phrase itself. Otherwise each of its words counts.
-    left = pl.when(pl.col("unit_left").is_null()).then(symbols).otherwise(pl.concat_list("unit_left"))
-    changed = rests.select("unit", left).explode("symbols").drop_nulls().to_numpy()
-    unchanged = np.ones(size, bool)
-    unchanged[query] = unchanged[touched["unit"].to_numpy()] = False
-    pairs = np.concatenate([changed, np.flatnonzero(unchanged)[:, None].repeat(2, axis=1)])
-    return csr_array(units.counts[rows], dtype=np.float64) @ incidence(pairs[:, 0], pairs[:, 1], (size, size))
+    units, size = phrases(index), len(phrases(index).labels)
+    touched = np.unique(np.searchsorted(units.term_starts, np.flatnonzero(asked[units.terms]), "right") - 1)
+    changed = []
+    for unit in touched.tolist():
+        rest = [term for term in units.terms_of(unit) if not asked[term]]
+        # What is left may be a phrase itself. Otherwise each of its words counts.
+        whole = units.unit_of(rest)
+        changed += [(unit, part) for part in (rest if whole is None else [whole])]
+    unchanged = np.delete(np.arange(size, dtype=np.int32), touched)
+    ends = (np.concatenate([end, unchanged]) for end in np.array(changed, np.int32).reshape(-1, 2).T)
+    return units.count(rows, columns=incidence(next(ends), next(ends), (size, size)))
 
 
 def network_scores(nodes: csr_array, counts: csr_array, iscores: csr_array) -> np.ndarray:
@@ -127,7 +115,7 @@ def distinctive(
     community, word = used.coords
     here = used.data / sizes[community]
     elsewhere = (used.sum(axis=0)[word] - used.data) / np.maximum(sizes.sum() - sizes[community], 1)
-    expected = (elsewhere + known["presence"][word]) / 2 + 1 / index.size
+    expected = (elsewhere + known["presence"][word]) / 2 + 1 / known["documents"][0]
     # One document's pet word says nothing about a group.
     holders = entries(voices @ counts.sign(), community, word)
     shared = np.maximum(1 - 1 / holders, 0.1) ** 1.5
@@ -138,11 +126,10 @@ def distinctive(
 def _without_echoes(index: Index, weights: csr_array) -> csr_array:
     """Halve a word for each heavier one that holds it or is part of it: Merkel, Angela Merkel."""
     starts, kept = strongest(weights.indptr, weights.data, 2 * CLOUD_WORDS)
-    community, word, known = owners(starts), weights.indices[kept], vocabulary(index)
-    firsts, lasts = known["term_starts"][word], known["term_starts"][word + 1]
-    lengths = lasts - firsts
-    entry = owners(offsets(lengths))
-    keys = community[entry].astype(np.int64) * len(index.terms) + known["terms"][ranges(firsts, lasts)]
+    community, word, units = owners(starts), weights.indices[kept], phrases(index)
+    entry, places = row_cells(units.term_starts, word)
+    lengths = np.bincount(entry, minlength=len(word))
+    keys = community[entry].astype(np.int64) * len(index.terms) + units.terms[places]
     distinct, columns = np.unique(keys, return_inverse=True)
     parts = incidence(entry, columns, (len(word), len(distinct)))
     shared = (parts @ parts.T).tocoo()
@@ -192,8 +179,3 @@ def word_tables(index: Index, weights: csr_array, iscores: csr_array, holders: c
 def _present(counts: np.ndarray) -> np.ndarray:
     """How far a document is about a word: a third for one use, and towards 1 for many."""
     return counts / (counts + np.float32(2))
-
-
-def entries(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    matrix.sum_duplicates()
-    return matrix[rows, columns] if len(rows) else np.empty(0)
