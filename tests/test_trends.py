@@ -1,6 +1,7 @@
 """Trends from end to end, on invented streams."""
 
 import json
+import shutil
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,7 @@ import explorer
 from explorer.errors import InputError
 from explorer.methods.trends.watch import Watch
 from explorer.methods.trends.window import Window
+from explorer.views.offstage import offstage, unseen_page
 from tests.posts import CROWD, LEADERS, chatter, columns, day, planted, word
 
 FORECAST = ("phrase", "date", "score", "leaders", "variants", "support", "needed")
@@ -24,7 +26,9 @@ def led(make_corpus):
 def advanced(monkeypatch):
     """The cycles that any watch works through."""
     cycles, advance = [], Watch.advance
-    monkeypatch.setattr(Watch, "advance", lambda watch, cycle: (cycles.append(cycle), advance(watch, cycle)))
+    monkeypatch.setattr(
+        Watch, "advance", lambda watch, window: (cycles.append(window.cycle), advance(watch, window))
+    )
     return cycles
 
 
@@ -119,6 +123,7 @@ def test_a_late_post_a_word_list_or_a_damaged_state_replays_history(make_corpus,
     assert broke_out(explorer.trends(corpus)) == [(day(30), "flood")]
     [state] = corpus.index.state_folder("trends").iterdir()
     state.write_bytes(state.read_bytes()[:5000])
+    shutil.rmtree(corpus.index.folder / "derived")
     assert broke_out(explorer.trends(corpus)) == [(day(30), "flood")]
     assert broke_out(explorer.trends(corpus.with_words(explorer.WordList().hiding("flood")))) == []
     merged = explorer.trends(corpus.with_words(explorer.WordList().merging("deluge", "flood")))
@@ -173,8 +178,9 @@ def test_belief_links_are_the_phrases_beside_a_trusted_one(make_corpus):
         "cy": "hadoop",
     }
     posts = [(0, author, text) for author, text in [*texts.items(), ("ann", "hadoop, cloud computing")]]
-    stream = explorer.trends(make_corpus(columns(posts), "other"), cycle="day").watch.stream
-    window = Window(stream, stream.cycles[0], 1)
+    watch = explorer.trends(make_corpus(columns(posts), "other"), cycle="day").watch
+    stream = watch.stream
+    window = Window(watch.reader, stream.cycles[0])
     phrases = np.arange(len(window.keys))
     forms = [
         stream.index.forms[stream.index.tokens[a : a + n]]
@@ -229,7 +235,87 @@ def test_a_few_outlets_stand_in_for_authors_and_count_more_than_once(make_corpus
     documents["source"] = documents.pop("authors")
     result = explorer.trends(make_corpus(documents, "other"))
     assert broke_out(result) == [(day(35), "virus")]
-    assert "6 sources" in result.note and result.unit == "documents"
+    assert "6 sources" in result.note and result.repeats == 4
+
+
+def test_verbs_qualifiers_and_passing_mentions_are_no_subjects(make_corpus):
+    filler = "It is so. " * 30
+    titles = {30: "Floods", 32: "It proposes and denies", 34: "It is so", 36: "It is so", 38: "It is so"}
+    texts = {
+        34: "There is a possession.",
+        36: "It is an embargo. The embargo is on.",
+        38: "We saw Richard {}.",
+    }
+    posts = chatter(40) + crowd(0, "It proposes that, and it denies that", 2)
+    documents = {**columns(posts), "title": [""] * len(posts)}
+    for today, title in titles.items():
+        text = filler + texts.get(today, "")
+        added = [(today, name, text.format(word("Mac", n))) for n, name in enumerate(CROWD[:25])]
+        for name, values in {**columns(added), "title": [title] * 25}.items():
+            documents[name] += [f"{today}{value}" for value in values] if name == "id" else values
+    assert broke_out(explorer.trends(make_corpus(documents))) == [(day(30), "Floods"), (day(36), "embargo")]
+
+
+def test_a_verb_is_a_name_where_it_is_capitalised_in_prose(make_corpus):
+    posts = chatter(36) + crowd(1, "We must replace them") + crowd(32, "We must replace them")
+    posts += crowd(34, "People cheer at Replace")
+    [story] = explorer.trends(make_corpus(columns(posts))).breakouts()
+    assert story.date == day(34) and "Replace" in (story.phrase, *story.variants)
+
+
+def test_a_subject_breaks_out_in_a_corpus_that_grows(make_corpus):
+    papers = [
+        (year, word("chat", n % 5)) for year in range(2000, 2020) for n in range(5 if year < 2018 else 20)
+    ]
+    papers += [(2019, f"graphene, {n}") for n in range(8)]
+    years, texts = zip(*papers, strict=True)
+    authors = [word("Ito", n) for n in range(len(papers))]
+    corpus = make_corpus({"date": list(map(str, years)), "authors": authors, "text": texts}, "other")
+    assert broke_out(explorer.trends(corpus)) == [("2019-01-01", "graphene")]
+    with offstage():
+        page = unseen_page(corpus, {}, "trends")
+        page.set({})
+        assert "too few for a forecast" in page.note
+        assert [(item.label, item.value) for item in page.main_list.items] == [("graphene", "2019")]
+
+
+def test_every_count_on_the_tab_is_the_length_of_its_list(make_corpus):
+    """Among a few outlets, and with co-authors, support is not the number of documents."""
+    posts = [(today, f"o{n % 6}", f"{word('chat', n % 5)}, {n}") for today in range(40) for n in range(36)]
+    posts += [(34, "o0; o1" if n else "o2", f"virus, {n}") for n in range(7)]
+    posts += [(35, f"o{n % 6}", f"virus, {n}") for n in range(30)]
+    corpus = make_corpus(columns(posts), "other")
+    for date in day(34), day(35):
+        then = explorer.trends(corpus, at=date)
+        [story] = [story for story in then.hot + then.predicted if story.phrase == "virus"]
+        curve = then.curve(story)
+        assert (curve.support[curve.now], curve.documents[curve.now]) == (story.support, story.documents)
+        assert story.support < story.documents == len(then.evidence(story))
+        assert curve.documents == [len(then.evidence(story, date=date)) for date in curve.dates]
+        assert then.authors(story) == {
+            name: len(then.evidence(story, author=name)) for name in then.authors(story)
+        }
+        with offstage():
+            page = unseen_page(corpus, {}, "trends")
+            page.set({"date": date})
+            for ranking in page.backers, page.stirring:
+                assert ranking.items
+                for item in ranking.items:
+                    ranking.on_click(item.key)
+                    assert item.value == str(len(page.session.evidence))
+            page.landmarks.on_click(0, 0)
+            assert page.landmarks.figure.data[0].x == (len(page.session.evidence),) == (37,)
+
+
+def test_the_tab_opens_on_a_lively_date_and_names_an_unreadable_one(led):
+    with offstage():
+        page = unseen_page(led.corpus, {}, "trends")
+        page.set({})
+        assert page.result.date == day(79) and len(page.result.landmarks) == 12
+        page.set({"date": "1999"})
+        assert page.result.date == day(0)
+        with pytest.raises(InputError, match="Cannot read the date"):
+            page.set({"date": "2017-13-45"})
 
 
 def test_papers_go_by_years_and_every_author_of_an_early_one_leads(make_corpus):
@@ -243,7 +329,7 @@ def test_papers_go_by_years_and_every_author_of_an_early_one_leads(make_corpus):
         make_corpus({"date": list(map(str, years)), "authors": authors, "text": texts}, "other")
     )
     assert broke_out(result) == [("2015-01-01", "graphene")]
-    assert result.last_lively_date == "2019-01-01" and "2010 to 2016" in result.verdict
+    assert result.last_lively_date == "2015-01-01" and "2010 to 2016" in result.verdict
     assert len({row["author"] for row in result.leader_records()}) == 7
 
 

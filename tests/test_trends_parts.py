@@ -9,16 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csc_array, csr_array
 
+from explorer.corpus.periods import period_numbers, period_starts
 from explorer.errors import InputError
-from explorer.methods.trends import baselines, candidates
+from explorer.methods.trends import baselines
 from explorer.methods.trends.backtest import average_precision, block_bootstrap
 from explorer.methods.trends.domains import cosines_of, memberships
 from explorer.methods.trends.forecast import Forecast
 from explorer.methods.trends.memory import KEY, Tally
-from explorer.methods.trends.settings import choose_settings, cycle_labels, cycle_numbers
+from explorer.methods.trends.phrases import spans
+from explorer.methods.trends.settings import checked, natural_cycle
 from explorer.methods.trends.signals import SIGNALS
 from explorer.methods.trends.trust import Ledger, Links, pair
 from explorer.methods.trends.window import concepts, stories
+from explorer.methods.trends.words import NOUN, OTHER, TAG_ROLES
 
 BOB, ANN = 0, 1
 CLOUD, AWS = 0, 1
@@ -28,13 +31,23 @@ MATES = csr_array(np.array([[0.0, 1], [1, 0]]))
 NOTHING = np.empty(0, KEY)
 
 
+def candidates(words, tags):
+    roles = np.array([TAG_ROLES.get(tag, OTHER) for tag in tags], np.uint8)
+    starts, lengths, *_ = spans(np.zeros(len(words), KEY), roles, np.zeros(len(words), bool))
+    return [
+        " ".join(words[a : a + n]) for a, n in zip(starts, lengths, strict=True) if roles[a + n - 1] == NOUN
+    ]
+
+
 def test_the_example_sentence_gives_its_eight_candidates():
+    """The source lists "the hang" beside "hang". Here a determiner makes no other phrase."""
     text = "Still getting the hang of cloud computing . Looking into hadoop cluster maintenance ."
     tags = "ADV VERB DET NOUN ADP NOUN NOUN PUNCT VERB ADP NOUN NOUN NOUN PUNCT"
-    assert sorted(candidates(text.split(), tags.split(), through="cloud computing")) == sorted(
-        ["hang", "the hang", "hadoop", "cluster", "maintenance"]
-        + ["hadoop cluster", "cluster maintenance", "hadoop cluster maintenance"]
-    )
+    eight = ["hang", "the hang", "hadoop", "cluster", "maintenance"]
+    eight += ["hadoop cluster", "cluster maintenance", "hadoop cluster maintenance"]
+    trusted = {"cloud", "computing", "cloud computing"}
+    found = set(candidates(text.split(), tags.split()))
+    assert found == {phrase.removeprefix("the ") for phrase in eight} | trusted
 
 
 def test_a_candidate_ends_in_a_noun_and_has_at_most_four_words():
@@ -47,15 +60,15 @@ def staked_on_hadoop(**options):
     ledger.credit(pair([CLOUD, CLOUD], np.array([BOB, ANN])), np.array([1, 4]) ** -0.5, MATES)
     used = csr_array(np.array([[1] * 7, np.arange(7) == HADOOP], np.float32))
     links = Links(pair([CLOUD, CLOUD], np.array([BOB, ANN])), np.arange(7, dtype=KEY), used)
-    return ledger, links, *ledger.predict(0, links)
+    return ledger, links, ledger.predict(0, links)
 
 
 def test_the_worked_trust_example():
-    ledger, links, belief, predicted = staked_on_hadoop()
+    ledger, links, belief = staked_on_hadoop()
     assert ledger.trust[PAIRS] == pytest.approx([1, 0.2, 0.5, 0.1])
     assert belief.tolist() == [1, 1, 1.5, 1, 1, 1, 1]
-    assert predicted.tolist() == [HADOOP]
-    assert not len(ledger.predict(1, links)[1])  # it is still open
+    ledger.predict(1, links)  # it is still open, so nothing more is staked
+    assert ledger.stakes.rows[["cycle", "candidate"]].tolist() == [(0, HADOOP)] * 2
     ledger.settle(4, 5, NOTHING, MATES)
     assert ledger.trust[PAIRS] == pytest.approx([1, 0.2, 0.5, 0.1])
     for cycle in 5, 6:
@@ -187,12 +200,13 @@ def test_the_forecast_learns_true_chances_and_its_twin_does_not_see_trust():
 )
 def test_the_cycle_follows_the_rate_and_the_precision_of_the_dates(start, step, count, each, cycle):
     dates = (np.datetime64(start) + step * np.arange(count)).astype("datetime64[us]").repeat(each)
-    assert choose_settings(dates, None).cycle == cycle
+    assert natural_cycle(dates) == cycle
 
 
 def test_weeks_begin_on_monday_also_before_1970():
     dates = np.array(["2024-03-03T23:59", "2024-03-04", "1969-12-28"], "datetime64[us]")
-    assert cycle_labels(cycle_numbers(dates, "week"), "week") == ["2024-02-26", "2024-03-04", "1969-12-22"]
+    mondays = period_starts(period_numbers(dates, "week"), "week")
+    assert mondays.astype("M8[D]").astype(str).tolist() == ["2024-02-26", "2024-03-04", "1969-12-22"]
 
 
 @pytest.mark.parametrize(
@@ -201,4 +215,4 @@ def test_weeks_begin_on_monday_also_before_1970():
 )
 def test_a_bad_option_is_named(option):
     with pytest.raises(InputError, match=next(iter(option))):
-        choose_settings(np.zeros(1, "datetime64[us]"), "day", **option)
+        checked(**option)

@@ -1,30 +1,34 @@
 """The Trends tab: what is hot, rising and predicted on any past date, who was early, and the track record."""
 
+from itertools import islice
 from typing import Any
 
 import ipywidgets as widgets
 from markupsafe import Markup
 
 from explorer.corpus.corpus import Corpus
+from explorer.corpus.evidence import Evidence
 from explorer.errors import InputError
 from explorer.methods.trends import Trends, trends
 from explorer.methods.trends.replay import Story
+from explorer.methods.trends.settings import DEFAULTS, MOST_USED
 from explorer.views import palette
 from explorer.views import trends_figures as figures
 from explorer.views.chart import Chart
 from explorer.views.network import Network
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html, button, column, percent, reveal, row
-from explorer.views.ranking import Item, Ranking
+from explorer.views.part import Choice, Html, button, column, reveal, row
+from explorer.views.ranking import HEAD, Item, Ranking
+from explorer.wording import percent
 
-_LISTS = ("predicted", "hot", "rising")
+_AUTHORS_LISTED, _BREAKOUTS_LISTED = 30, 150
 _OPTIONS = {
-    "cycle": (
-        "Step",
-        {"From the data": "", **{unit.title(): unit for unit in ("hour", "day", "week", "month", "year")}},
-    ),
+    "cycle": ("Step", {"From the data": "", **{unit.title(): unit for unit in DEFAULTS}}),
     "by": ("Who counts", {"Authors, or else sources": "authors", "Sources": "source"}),
-    "hot": ("Hot means", {"Far above its own past": "breakout", "Among the 50 most used": "frequent"}),
+    "hot": (
+        "Hot means",
+        {"Far above its own past": "breakout", f"Among the {MOST_USED} most used": "frequent"},
+    ),
     "domains": ("Domains", {"k-means": "kmeans", "Hierarchical": "hierarchical", "Fuzzy": "fuzzy"}),
 }
 
@@ -50,12 +54,16 @@ class TrendsPage(Page):
         skip = button("Previous breakout", self.to_last_breakout)
         self._timeline = row(self.slider, self._today, skip, classes="ex-timeline")
 
-        self.lists = {
-            name: Ranking(self.pick, title=name.title(), empty="Nothing at this date.") for name in _LISTS
-        }
-        self.backers = Ranking(self.open_backer, title="Who", empty="Nobody was early.")
+        self.predicted = Ranking(self.pick, empty="Nothing at this date.", unit="chance")
+        self.stirring = Ranking(
+            self.pick, title="Hot and rising", empty="Nothing at this date.", unit="documents"
+        )
+        self.backers = Ranking(self.open_backer, title="Who uses it", unit="documents")
         self.curve, self._why = Chart(self.open_point, title="Support"), Html()
-        below = row(self.backers, self.lists["hot"], self.lists["rising"], classes="ex-below")
+        self.landmarks = Chart(self.open_landmark, title="What broke out when")
+        self._caption, self._lack = Html(), Html(classes="ex-hint")
+        charts = column(self.curve, self._caption, self.landmarks, classes="ex-grow")
+        below = row(charts, column(self.backers, self.stirring, classes="ex-lists"), classes="ex-grow")
         self.domains = Ranking(self.pick_domain, title="Domains", empty="Nobody has been early yet.")
         self.network = Network(self.open_node, self.open_edge, title="Who is usually early", size=(710, 340))
         self.leaders = Ranking(self.open_leader, columns=("Leader", "Trust", "Early on"))
@@ -66,13 +74,14 @@ class TrendsPage(Page):
         self.breakouts = Ranking(self.replay_breakout, title="Breakouts, newest first", empty="None so far.")
         table, chances = row(self.leaders, classes="ex-below"), row(self.chances, classes="ex-chances")
         self._parts = {
-            "phrases": (self.lists["predicted"], column(self._why, self.curve, below, classes="ex-grow")),
+            "phrases": (self.predicted, column(self._why, below, classes="ex-grow")),
             "leaders": (self.domains, column(self.network, table, classes="ex-grow")),
             "record": (self.breakouts, column(self._verdict, self.record, chances, classes="ex-grow")),
         }
         side, main = zip(*self._parts.values(), strict=True)
+        folded = [self.forecast, *options]
         self.arrange(
-            controls=[self.view], folded=[self.forecast, *options], side=side, main=[self._timeline, *main]
+            controls=[self.view], folded=folded, side=[self._lack, *side], main=[self._timeline, *main]
         )
         self.story: Story | None = None
         self._followed = ""  # the phrase that the user chose, kept on view while the date moves
@@ -81,22 +90,19 @@ class TrendsPage(Page):
         self.date.value = self._followed = ""
 
     def compute(self, corpus: Corpus, *_: Any, cycle: str = "", **settings: Any) -> Trends:
-        result = trends(corpus, cycle=cycle or None, **settings)
-        corpus.index.form_terms  # noqa: B018  (curves need the lexicon: build it here, off the page's thread)
-        return result
+        return trends(corpus, cycle=cycle or None, **settings)
 
     def settings_of(self, result: Trends) -> dict[str, Any]:
         options = {name: getattr(result.settings, name) for name in _OPTIONS}
         return {"forecast": result.forecast, "date": result.date, **options}
 
     def draw(self, result: Trends) -> None:
-        try:
-            shown = result.at(self.date.value or result.last_lively_date, forecast=self.forecast.value)
-        except InputError:
-            shown = result.at(result.dates[0], forecast=self.forecast.value)
-        self.result = shown
-        is_moved = not self.date.value and shown.date != result.dates[-1]
-        self.say(shown.note + " Little stirs on the last date, so this is the last lively one." * is_moved)
+        date = self.date.value or result.last_lively_date
+        if result.watch.stream.cycle_of(date) < result.watch.stream.cycles[0]:
+            date = result.dates[0]
+        shown = self.result = result.at(date, forecast=self.forecast.value)
+        is_moved = not self.date.value and shown.date != result.dates[-1] and result.can_forecast
+        self.say("Little stirs on the last date, so this is a livelier one. " * is_moved + shown.note)
         self._position = shown.dates.index(shown.date)
         self.slider.unobserve(self._slid, "value")
         self.slider.max, self.slider.value = len(shown.dates) - 1, self._position
@@ -107,10 +113,14 @@ class TrendsPage(Page):
         for name, parts in self._parts.items():
             for part in parts:
                 reveal(part, name == self.view.value)
+        reveal(self._lack, self.view.value == "phrases" and not shown.can_forecast)
         reveal(self._timeline, self.view.value != "record")
         {"phrases": self._draw_phrases, "leaders": self._draw_leaders, "record": self._draw_record}[
             self.view.value
         ]()
+
+    def opening(self) -> Evidence | None:
+        return self.result.evidence(self.story) if self.story and self.view.value == "phrases" else None
 
     def step(self, cycles: int) -> None:
         self.date.value = self.result.dates[min(max(self._position + cycles, 0), len(self.result.dates) - 1)]
@@ -134,6 +144,9 @@ class TrendsPage(Page):
     def open_point(self, _: int, point: int) -> None:
         if self.story:
             self.session.open(self.result.evidence(self.story, date=self._curve_dates[point]))
+
+    def open_landmark(self, _: int, point: int) -> None:
+        self.replay_breakout(self.result.landmarks[point])
 
     def open_backer(self, author: str) -> None:
         if self.story:
@@ -161,25 +174,43 @@ class TrendsPage(Page):
 
     def _draw_phrases(self) -> None:
         result = self.result
-        self.lists["predicted"].show(
-            map(self._prediction, result.predicted),
-            title=f"Hot within {result.span(result.settings.horizon)}?",
-        )
-        for name, title in ("hot", "Hot now"), ("rising", "Rising"):
-            items = (
-                Item(
-                    story,
-                    story.phrase,
-                    f"{story.support:,}",
-                    ", ".join(story.variants),
-                    tip=figures.reasons(result, story),
-                )
-                for story in getattr(result, name)
-            )
-            self.lists[name].show(items, title=f"{title} ({result.unit})")
-        stories = [*result.predicted, *result.hot, *result.rising]
+        self.stirring.show(map(self._stirring, [*result.hot, *result.rising]))
+        self.landmarks.show(figures.landmark_figure(result))
+        reveal(self.landmarks, bool(result.landmarks))
+        none = Markup('<p class="ex-hint">Nothing has broken out yet.</p>') * (not result.landmarks)
+        self._caption.write(HEAD.format(self.landmarks.title, "documents") + none)
+        stories = [*result.predicted * result.can_forecast, *result.hot, *result.rising]
         followed = [story for story in stories if story.phrase == self._followed]
+        if result.can_forecast:
+            self.predicted.on_click = self.pick
+            self.predicted.unit = "chance" if result.forecast == "explorer" else "belief"
+            title = f"Hot within {result.span(result.settings.horizon)}?"
+            self.predicted.show(map(self._prediction, result.predicted), title=title)
+        else:
+            self._lack.write(
+                f"There are too few documents per {result.settings.cycle} to tell what comes next. "
+                "This is what broke out."
+            )
+            self.predicted.on_click, self.predicted.unit = self.replay_breakout, ""
+            self.predicted.show(self._past_breakouts(), title=self.breakouts.title)
         self._draw_story(next(iter(followed + stories), None))
+
+    def _stirring(self, story: Story) -> Item:
+        is_hot = story.outcome == "hot"
+        return Item(
+            story,
+            story.phrase,
+            value=f"{story.documents:,}",
+            detail=" · ".join(filter(None, ["hot" if is_hot else "rising", ", ".join(story.variants)])),
+            colour=palette.RED if is_hot else palette.BLUE,
+            tip=figures.reasons(self.result, story),
+        )
+
+    def _past_breakouts(self) -> list[Item]:
+        return [
+            Item(story, story.phrase, self.result.short(story.date), ", ".join(story.variants))
+            for story in self.result.at(None).breakouts(last=_BREAKOUTS_LISTED)[::-1]
+        ]
 
     def _prediction(self, story: Story) -> Item:
         is_chance = self.result.forecast == "explorer"
@@ -187,7 +218,7 @@ class TrendsPage(Page):
         return Item(
             story,
             story.phrase,
-            value=percent(min(max(story.score, 0.001), 0.999)) if is_chance else f"belief {story.score:.1f}",
+            value=percent(min(max(story.score, 0.001), 0.999)) if is_chance else f"{story.score:.1f}",
             detail=mark + figures.outcome(self.result, story),
             colour=figures.OUTCOME_COLOURS[story.outcome],
             tip=figures.reasons(self.result, story),
@@ -195,27 +226,20 @@ class TrendsPage(Page):
 
     def _draw_story(self, story: Story | None) -> None:
         self.story, result = story, self.result
-        for ranking in self.lists.values():
+        for ranking in self.predicted, self.stirring:
             ranking.choose(story)
-        reveal(self.curve, story is not None)
+        for part in self.curve, self.backers:
+            reveal(part, story is not None)
         if story is None:
-            self._why.write("No phrase is shared widely enough at this date. Move the slider to another.")
-            return self.backers.show([], title="Who")
+            return self._why.write("No phrase stands out at this date. Move the slider to another.")
         self._why.write(Markup("<h2>{}</h2><p>{}</p>").format(story.phrase, figures.reasons(result, story)))
         curve = result.curve(story)
         self._curve_dates, self.curve.title = curve.dates, story.phrase
         self.curve.show(figures.curve_figure(result, story, curve))
-        items = (
-            Item(
-                leader.name,
-                leader.name,
-                value=f"trust {leader.trust:g}" if leader.trust else "",
-                detail=f"trusted on “{leader.phrases[0]}”" if leader.phrases else "",
-            )
-            for leader in story.leaders
-        )
+        parts = {leader.name: figures.part_played(story, leader) for leader in story.leaders}
         return self.backers.show(
-            items, title="Who was early" if story.outcome == "hot" else "Who is using it"
+            Item(name, name, value=f"{documents:,}", detail=parts.get(name, ""))
+            for name, documents in islice(result.authors(story).items(), _AUTHORS_LISTED)
         )
 
     def _draw_leaders(self) -> None:
@@ -261,7 +285,4 @@ class TrendsPage(Page):
             )
             for band in result.calibration_records()
         )
-        self.breakouts.show(
-            Item(story, story.phrase, result.short(story.date), ", ".join(story.variants))
-            for story in result.at(None).breakouts(last=150)[::-1]
-        )
+        self.breakouts.show(self._past_breakouts())

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from explorer.methods.trends.backtest import TOP
 from explorer.views import chart, palette
+from explorer.wording import counted, shortened
 
 if TYPE_CHECKING:
     import networkx as nx
     from plotly.graph_objects import Figure
 
     from explorer.methods.trends import Trends
-    from explorer.methods.trends.replay import Curve, Story
+    from explorer.methods.trends.replay import Curve, Leader, Story
 
 OUTCOME_COLOURS = {
     "came true": palette.GREEN,
@@ -28,22 +30,26 @@ METHOD_NAMES = {
     "z-score": "Most unusual (z-score)",
 }
 KIND_COLOURS = {"forecast": palette.BLUE, "baseline": palette.ORANGE, "ablation": palette.GREY}
-_LEADERS_DRAWN = 5
+_LEADERS_DRAWN, _LONGEST_LABEL = 5, 26
 
 
 def outcome(result: Trends, story: Story) -> str:
     if story.broke_out:
-        return f"broke out {result.short(story.broke_out)}"
+        at = "in" if result.settings.cycle in ("month", "year") else "on"
+        return f"broke out {at} {result.short(story.broke_out)}"
     return {"missed": "did not break out", "open": "still open"}.get(story.outcome, "hot")
 
 
 def reasons(result: Trends, story: Story) -> str:
     """Why a phrase is listed, and what became of it."""
     settings = result.settings
-    said = (
-        f"{story.support:,} {result.unit} in {result.span(settings.window)}, where {story.usual:g} is usual "
-        f"and {story.needed:,} makes it hot."
-    )
+    said = counted(story.documents)
+    if result.repeats == 1 and story.support != story.documents:
+        said += f" by {counted(story.support, result.voice)}"
+    said += f" in {result.span(settings.window)}"
+    if result.repeats > 1 and story.support != story.documents:
+        said += f", of which {story.support:,} count"
+    said += f"; {story.usual:g} is usual and {story.needed:,} makes it hot."
     if story.variants:
         said += f" Comes with: {', '.join(story.variants)}."
     if story.outcome == "missed":
@@ -51,23 +57,40 @@ def reasons(result: Trends, story: Story) -> str:
     return f"{said} It {outcome(result, story)}." if story.broke_out else said
 
 
+def part_played(story: Story, leader: Leader) -> str:
+    if story.outcome == "hot":
+        return "before it broke out"
+    return f"trust {leader.trust:g} on “{leader.phrases[0]}”" if leader.phrases else ""
+
+
 def curve_figure(result: Trends, story: Story, curve: Curve) -> Figure:
-    """Trace 0 is the support: solid up to the replayed date, pale after it."""
+    """Trace 0 is all documents, and trace 1 the support: solid up to the replayed date, pale after it."""
     dates, now = [result.short(date) for date in curve.dates], curve.now
     colours = [
         palette.blend(colour, "#ffffff", 0.55 * (at > now))
         for at, (support, needed) in enumerate(zip(curve.support, curve.needed, strict=True))
         for colour in [palette.RED if needed and support >= needed else palette.BLUE]
     ]
-    counted = f"{result.unit.capitalize()} in {result.span(result.settings.window)}"
-    bars = {"type": "bar", "x": dates, "y": curve.support, "marker": {"color": colours}, "showlegend": False}
-    bars["hovertemplate"] = f"%{{x}}: %{{y}} {result.unit}<extra></extra>"
+    differs = curve.documents != curve.support
+    support = "Counted" if result.repeats > 1 else f"{result.voice.capitalize()}s"
+    tips = [
+        f"{counted(documents)}<br>{support}: {count:,}"
+        for documents, count in zip(curve.documents, curve.support, strict=True)
+    ]
+    bars = {
+        "type": "bar",
+        "x": dates,
+        "hovertext": tips,
+        "hovertemplate": "%{x}: %{hovertext}<extra></extra>",
+    }
+    bars["showlegend"] = differs
     line: dict[str, Any] = {
         "type": "scatter",
         "mode": "lines",
         "x": dates,
         "y": curve.needed,
         "name": "Hot from here",
+        "showlegend": True,
     }
     line |= {"line": {"color": palette.RED, "width": 1, "dash": "dot", "shape": "hvh"}, "hoverinfo": "skip"}
     edge = {"x0": now + 0.5, "y0": 0, "y1": 1, "yref": "paper"}
@@ -79,16 +102,52 @@ def curve_figure(result: Trends, story: Story, curve: Curve) -> Figure:
         shade = {"fillcolor": OUTCOME_COLOURS[story.outcome], "opacity": 0.13, "line": {"width": 0}}
         shapes.append({"type": "rect", **edge, "x1": now + horizon + 0.5, "layer": "below", **shade})
         notes.append({**label, "text": f" next {result.span(horizon)}", "xanchor": "left"})
-    height = 1.3 * max(*curve.support, min(story.needed, 20 * story.support))
+    height = 1.15 * max(*curve.documents, min(story.needed, 20 * story.support))
+    ticks = list(dict.fromkeys(dates[len(dates) * eighth // 8] for eighth in (1, 3, 5, 7)))
     reach = [-0.5, max(len(dates), now + 1 + horizon) - 0.5]
     return chart.figure(
-        bars,
+        {**bars, "name": "Documents", "y": curve.documents, "marker": {"color": palette.LINE}},
+        {**bars, "name": support, "y": curve.support, "marker": {"color": colours}},
         line,
+        barmode="overlay",
+        legend={"y": 1, "yref": "container", "yanchor": "top"},
+        margin={"t": 44, "r": 20},
         shapes=shapes,
         annotations=notes,
         bargap=0.15,
-        xaxis={"type": "category", "range": reach, "nticks": 7, "tickangle": 0},
-        yaxis={"title": {"text": counted}, "range": [0, height]},
+        xaxis={
+            "type": "category",
+            "range": reach,
+            "tickvals": ticks,
+            "tickangle": 0,
+        },
+        yaxis={"title": {"text": f"In {result.span(result.settings.window)}"}, "range": [0, height]},
+    )
+
+
+def landmark_figure(result: Trends) -> Figure:
+    """A bar for each large breakout, in order of time. Those after the replayed date are pale."""
+    stories = result.landmarks
+    labels = (shortened(", ".join([story.phrase, *story.variants[:1]]), _LONGEST_LABEL) for story in stories)
+    colours = [palette.blend(palette.RED, "#ffffff", 0.55 * (story.date > result.date)) for story in stories]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": [story.documents for story in stories],
+        "y": [f"{chart.plain(a)} · {result.short(b.date)}" for a, b in zip(labels, stories, strict=True)],
+        "text": [f"{story.documents:,}" for story in stories],
+        "textposition": "outside",
+        "constraintext": "none",
+        "cliponaxis": False,
+        "marker": {"color": colours},
+        "hovertemplate": "%{y}: %{x:,} documents<extra></extra>",
+    }
+    return chart.figure(
+        bars,
+        bargap=0.3,
+        margin={"t": 0, "b": 0, "r": 36},
+        xaxis={"visible": False},
+        yaxis={"type": "category", "autorange": "reversed", "dtick": 1},
     )
 
 
@@ -101,9 +160,9 @@ def record_figure(records: list[dict[str, Any]]) -> Figure:
         ("ablation", "Ours, with a part taken out"),
     ):
         own = [record for record in records if record["kind"] == kind]
-        right = [10 * record["precision_at_10"] for record in own]
+        right = [TOP * record["precision_at_10"] for record in own]
         low, high = (
-            [abs(10 * r["interval"][side] - x) for r, x in zip(own, right, strict=True)] for side in (0, 1)
+            [abs(TOP * r["interval"][side] - x) for r, x in zip(own, right, strict=True)] for side in (0, 1)
         )
         traces.append(
             {

@@ -22,7 +22,7 @@ def screen(dashboard, corpus):
 def test_a_prediction_shows_its_outcome_and_opens_its_posts(screen):
     phrase = word("cloud", 50)
     expect(screen.find(".ex-side .ex-ranking li").filter(has_text=phrase)).to_contain_text(
-        f"broke out {day(52)}"
+        f"broke out on {day(52)}"
     )
     screen.click_item(phrase)
     screen.expect_documents(phrase, 3)
@@ -30,7 +30,7 @@ def test_a_prediction_shows_its_outcome_and_opens_its_posts(screen):
     screen.click_item(HOSTILE)
     screen.expect_documents(f"by {HOSTILE}", 1)
     assert not screen.find(".ex-trends img").count()
-    screen.click_point(0, 30)
+    screen.click_point(1, 30)
     screen.expect_documents(f"{day(50)} to {day(52)}", 23)
 
 

@@ -9,13 +9,13 @@ from that past together; only the opening of a long document is read. docs/trend
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.periods import Day
 from explorer.errors import check_choice, check_whole
-from explorer.methods.trends.candidates import candidates
+from explorer.methods.trends.overview import Overview
 from explorer.methods.trends.result import FORECASTS, Trends
 from explorer.methods.trends.state import caught_up
 from explorer.methods.trends.stream import Stream
 from explorer.methods.trends.watch import MOST_STORIES
 
-__all__ = ["Trends", "candidates", "trends"]
+__all__ = ["Trends", "trends"]
 
 
 def trends(
@@ -47,9 +47,8 @@ def trends(
     check_whole("top", top, 1, 10_000)
     rules = {"by": by, "hot": hot, "domains": domains}
     stream = Stream(
-        corpus, cycle, window=window, horizon=horizon, rise=rise, min_authors=min_authors, **rules
+        corpus, cycle=cycle, window=window, horizon=horizon, rise=rise, min_authors=min_authors, **rules
     )
     cycles = stream.busy_cycles if at == "all" else [stream.cycle_at(at)]
-    return Trends(
-        corpus, caught_up(corpus, stream), tuple(map(int, cycles)), forecast, min(top, MOST_STORIES)
-    )
+    overview = Overview(caught_up(corpus, stream))
+    return Trends(corpus, overview, tuple(map(int, cycles)), forecast, min(top, MOST_STORIES))

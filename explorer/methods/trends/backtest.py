@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from explorer.arrays import find
 from explorer.methods.trends.history import Standing
-from explorer.methods.trends.memory import KEY, Diary, find, look_up
+from explorer.methods.trends.memory import KEY, Diary, look_up
 from explorer.methods.trends.signals import SIGNALS
 
 TOP = 10

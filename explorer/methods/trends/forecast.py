@@ -7,13 +7,14 @@ a few arrays. Near misses teach it too: it learns which of four shares of the ba
 import numpy as np
 
 from explorer.methods.trends.memory import Diary
-from explorer.methods.trends.signals import SIGNALS, TRUST_SIGNALS
+from explorer.methods.trends.signals import NEWEST, SIGNALS, STAYING, TRUST_SIGNALS
 
 _LEVELS = np.array([0.7, 0.85, 1, 1.3], np.float32)
 _HIDDEN = 32
 _BATCH, _STEPS, _RATE = 256, 12, 3e-3
 _SHRINKAGE = 20.0
 _MOST_EXAMPLES = 40_000
+_SCHOOLING, _STEPS_AFTER = 6_000, 3  # after that many steps, these few per cycle keep it up to date
 # Row 0 of the weights is the full forecast, row 1 the one that does not see trust.
 _SEEN = np.ones((2, 1, SIGNALS), np.float32)
 _SEEN[1, :, -TRUST_SIGNALS:] = 0
@@ -44,7 +45,7 @@ class Forecast:
         """Add a pool whose outcome is now known: the highest share of its bar that each phrase reached."""
         random = np.random.default_rng(abs(cycle))
         # Most of a pool is far from its bar and stays there. A few of those, weighted, stand for all.
-        odds = np.where(reached >= _LEVELS[0], 1, np.clip(6 * np.exp(2 * signals[:, 0]), 0.04, 1))
+        odds = np.where(reached >= _LEVELS[0], 1, np.clip(6 * np.exp(2 * signals[:, STAYING]), 0.04, 1))
         kept = random.random(len(odds)) < odds
         self.examples.write(cycle, signals=signals[kept], reached=reached[kept], weight=1 / odds[kept])
         self.examples.keep_newest(_MOST_EXAMPLES)
@@ -53,7 +54,8 @@ class Forecast:
             return
         if self.steps[0] < 40 * _STEPS:
             self.scale[:] = examples["signals"].mean(axis=0), examples["signals"].std(axis=0) + 0.1
-        for _ in range(min(_STEPS, 2 + kept.sum() // 6)):
+        most = _STEPS if self.steps[0] < _SCHOOLING else _STEPS_AFTER
+        for _ in range(min(most, 2 + kept.sum() // 6)):
             self._step(examples.take(random.integers(len(examples), size=_BATCH)), _SHRINKAGE / len(examples))
         self.smoothed += 0.2 * (self.weights - self.smoothed)
 
@@ -69,7 +71,7 @@ class Forecast:
         first, second, direct, bias, _ = _layers(weights)
         inputs = np.clip((signals - self.scale[0]) / self.scale[1], -8, 8) * _SEEN
         hidden = np.maximum(inputs @ first + bias, 0)
-        guess = signals[:, 0] + signals[:, 1] - 1
+        guess = signals[:, STAYING] + signals[:, NEWEST] - 1
         return guess + (hidden @ second + inputs @ direct)[:, :, 0], inputs, hidden
 
     def _step(self, batch: np.ndarray, shrinkage: float) -> None:

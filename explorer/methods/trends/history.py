@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numba import njit
 
-from explorer.methods.trends.memory import KEY, Diary, Tally, find
-from explorer.methods.trends.settings import Settings
+from explorer.arrays import find
+from explorer.methods.trends.memory import KEY, Diary, Tally
+from explorer.methods.trends.settings import MOST_USED, Settings
 from explorer.methods.trends.window import Window
 
-_MOST_USED = 50
 _LONG_RUN = 0.99
 _ENOUGH_AUTHORS, _MOST_REPEATS = 60, 4
 
@@ -44,7 +44,7 @@ class History:
 
     def __init__(self, settings: Settings) -> None:
         self.settings, self.depth = settings, settings.window + settings.past
-        self.counts = Diary(key=KEY, counts=(np.int32, 3))
+        self.counts = Diary(key=KEY, support=np.int32, authors=np.int32, posts=np.int32)
         self.volumes = Diary(counts=(np.int32, 4))
         self.bars = Diary(floor=np.int32, factor=np.float64, repeats=np.int32)
         self.bursts = Diary(key=KEY, support=np.int32, is_hot=bool, is_new=bool)
@@ -62,6 +62,7 @@ class History:
 
     def advance(self, window: Window) -> Standing:
         settings, cycle = self.settings, window.cycle
+        window.weigh(self.repeats())
         active, window_posts, totals, words = self._note_volumes(window)
         usually_active = active.sum() / max(1, np.count_nonzero(active))
         floor = settings.min_authors or max(
@@ -72,8 +73,8 @@ class History:
         support, authors, posts = self._note_counts(window, keys)
         past_posts = window_posts[settings.window :].mean()
         if settings.hot == "frequent":
-            top = np.sort(support[0, is_concept])[::-1][:_MOST_USED]
-            floor, factor = int(top[-1]) if len(top) == _MOST_USED else 2, 0.0
+            top = np.sort(support[0, is_concept])[::-1][:MOST_USED]
+            floor, factor = int(top[-1]) if len(top) == MOST_USED else 2, 0.0
         else:
             # With no past to compare with, the factor is huge and nothing is hot.
             wordier = words[0] / max(1.25 * words[settings.window :].mean(), 1e-3)
@@ -108,7 +109,8 @@ class History:
         if settings.season:
             first = math.ceil(settings.window / settings.season) * settings.season
             usual = np.maximum(usual, support[first :: settings.season].mean(axis=0))
-        bar, peaks = np.ceil(np.maximum(floor, factor * (usual + 1))), np.zeros(len(keys) + 1)
+        margin = math.sqrt(factor * settings.rise)  # for chance, which grows with the root of the crowd
+        bar, peaks = np.ceil(np.maximum(floor, factor * usual + margin)), np.zeros(len(keys) + 1)
         if settings.year and factor:
             slack = round(settings.year / 40)
             then = self.bursts.between(cycle - settings.year - slack, cycle - settings.year + slack)
@@ -129,25 +131,25 @@ class History:
 
     def _note_counts(self, window: Window, keys: np.ndarray) -> np.ndarray:
         """Remember the counts of all the window's phrases, and look up the past of these."""
+        newest = window.count(1)
         self.counts.write(
-            window.cycle, key=window.keys, counts=np.column_stack([window.support, *window.count(1)[:2]])
+            window.cycle, key=window.keys, support=window.support, authors=newest[0], posts=newest[1]
         )
         self.counts.forget_before(window.cycle - self.depth + 1)
         counts = np.zeros((3, self.depth, len(keys)), np.float32)
         for cycle in self.counts.cycles:
             page = self.counts[cycle]
-            _copy_matches(page["key"], page["counts"], keys, counts, window.cycle - cycle)
+            _copy_matches(page, keys, counts, window.cycle - cycle)
         return counts
 
 
 @njit(cache=True, nogil=True)
-def _copy_matches(
-    keys: np.ndarray, counts: np.ndarray, wanted: np.ndarray, into: np.ndarray, age: int
-) -> None:
+def _copy_matches(page: np.ndarray, wanted: np.ndarray, into: np.ndarray, age: int) -> None:
     at = 0
     for column in range(len(wanted)):
-        while at < len(keys) and keys[at] < wanted[column]:
+        while at < len(page) and page[at].key < wanted[column]:
             at += 1
-        if at < len(keys) and keys[at] == wanted[column]:
-            for kind in range(3):
-                into[kind, age, column] = counts[at, kind]
+        if at < len(page) and page[at].key == wanted[column]:
+            into[0, age, column] = page[at].support
+            into[1, age, column] = page[at].authors
+            into[2, age, column] = page[at].posts

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csc_array
 
-from explorer.arrays import best, owners
+from explorer.arrays import best, owners, top_of_each
 from explorer.methods.trends.domains import Domains
 from explorer.methods.trends.history import Standing
 from explorer.methods.trends.memory import KEY, Diary
@@ -32,7 +32,7 @@ class Leaders:
         self.stream, self.domains = stream, Domains()
         self.ledger, self.unspilled, self.unpunished = Ledger(), Ledger(spill=0), Ledger(penalty=0)
         self.tallies = np.zeros((2, 0))  # by author, fading: breakouts led, and posts that could have led one
-        self.leads = Diary(key=KEY, author=np.int32, row=np.int64)
+        self.leads = Diary(key=KEY, author=np.int32, post=np.int64)
         self.standings = Diary(domain=np.int32, author=np.int32, trust=np.float32)
         self.subjects = Diary(domain=np.int32, key=KEY)
         self.backers = Diary(key=KEY, author=np.int32, through=KEY, trust=np.float32)
@@ -50,9 +50,7 @@ class Leaders:
         phrases, posts = phrases[early][which], window.posts[held.indices[early][which]]
         pairs, firsts = np.unique(pair(self.domains.numbers(keys)[phrases], authors), return_index=True)
         by_time = np.argsort(posts, kind="stable")
-        self.leads.write(
-            cycle, key=keys[phrases[by_time]], author=authors[by_time], row=self.stream.rows[posts[by_time]]
-        )
+        self.leads.write(cycle, key=keys[phrases[by_time]], author=authors[by_time], post=posts[by_time])
         size = max(self.tallies.shape[1], window.signers(np.arange(len(is_old)))[1].max(initial=-1) + 1)
         written = np.bincount(window.signers(np.flatnonzero(is_old))[1], minlength=size)
         faded = np.zeros((2, size))
@@ -80,11 +78,11 @@ class Leaders:
         present, which = np.unique(authors, return_inverse=True)
         strangers = np.random.default_rng(abs(cycle)).permutation(present)[which]
         return {
-            "trust": self.ledger.predict(cycle, links)[0],
+            "trust": self.ledger.predict(cycle, links),
             "trust, equal for all": links.belief(np.ones(len(phrases), np.float32)),
             "trust, shuffled": links.belief(self.ledger.trust[pair(phrases, strangers)]),
-            "trust without spill-over": self.unspilled.predict(cycle, links)[0],
-            "trust without penalty": self.unpunished.predict(cycle, links)[0],
+            "trust without spill-over": self.unspilled.predict(cycle, links),
+            "trust without penalty": self.unpunished.predict(cycle, links),
         }
 
     def explain(self, window: Window, links: Links, chosen: np.ndarray, held: csc_array) -> None:
@@ -100,7 +98,7 @@ class Leaders:
             pair(candidates, authors)[order], return_index=True, return_inverse=True
         )
         lent, firsts = np.bincount(backer, amounts[order]), order[firsts]
-        kept = _top_of_each(candidates[firsts], _BACKERS_KEPT, -self.earliness(authors[firsts]), -lent)
+        kept = top_of_each(candidates[firsts], _BACKERS_KEPT, -self.earliness(authors[firsts]), -lent)
         at = firsts[kept]
         keys = links.candidates[candidates[at]]
         self.backers.write(window.cycle, key=keys, author=authors[at], through=through[at], trust=lent[kept])
@@ -120,16 +118,10 @@ class Leaders:
         # Sorting by two keys is slow, so first drop those who are behind in their domain.
         enough = np.sort(trust.reshape(-1, size))[:, -min(size, _LEADERS_KEPT)].repeat(size)
         cells = np.flatnonzero((trust >= enough) & (trust > 0))
-        cells = cells[_top_of_each(cells // size, _LEADERS_KEPT, -trust[cells])]
+        cells = cells[top_of_each(cells // size, _LEADERS_KEPT, -trust[cells])]
         self.standings.write(cycle, domain=domains[cells // size], author=cells % size, trust=trust[cells])
         inside = np.flatnonzero(places >= 0)
         inside = inside[
-            _top_of_each(places[inside], _SUBJECTS_KEPT, -by_phrase[inside], homes[inside] != inside)
+            top_of_each(places[inside], _SUBJECTS_KEPT, -by_phrase[inside], homes[inside] != inside)
         ]
         self.subjects.write(cycle, domain=homes[inside], key=self.domains.keys[inside])
-
-
-def _top_of_each(groups: np.ndarray, most: int, *by: np.ndarray) -> np.ndarray:
-    """The positions of each group's first few, sorted as `np.lexsort` sorts `by`."""
-    order = np.lexsort((*by, groups))
-    return order[np.arange(len(order)) - np.searchsorted(groups[order], groups[order]) < most]

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
-from explorer.arrays import ranges
+from explorer.arrays import find
 
 KEY = np.uint64
 
@@ -28,7 +28,10 @@ class Tally:
         if len(keys):
             distinct, which = np.unique(keys, return_inverse=True)
             sums = np.bincount(which, np.broadcast_to(amounts, keys.shape))
-            self.keys, self.amounts = _merge(self.keys, self.amounts, distinct, sums, self.negligible)
+            keys = np.empty(len(self.keys) + len(distinct), KEY)
+            merged = np.empty(len(keys), np.float32)
+            size = _merge(self.keys, self.amounts, distinct, sums, self.negligible, keys, merged)
+            self.keys, self.amounts = keys[:size], merged[:size]
 
     def __getitem__(self, keys: np.ndarray) -> np.ndarray:
         return look_up(self.keys, self.amounts, keys)
@@ -48,9 +51,10 @@ class Diary:
 
     @rows.setter
     def rows(self, rows: np.ndarray) -> None:
-        firsts = np.flatnonzero(np.diff(rows["cycle"], prepend=np.int64(2**40)))
+        cycles = rows["cycle"]
+        firsts = np.flatnonzero(np.append(True, cycles[1:] != cycles[:-1])[: len(rows)])
         self._store, self._starts = rows, [*firsts.tolist(), len(rows)]
-        self.cycles: list[int] = rows["cycle"][firsts].tolist()
+        self.cycles: list[int] = cycles[firsts].tolist()
 
     def write(self, cycle: int, **columns: ArrayLike) -> None:
         """File a new cycle's rows. The first column gives their number; the others may be single values."""
@@ -74,6 +78,9 @@ class Diary:
         start, end = bisect_left(self.cycles, first), bisect_right(self.cycles, last)
         return self._store[self._starts[start] : self._starts[end]]
 
+    def until(self, last: int) -> np.ndarray:
+        return self._store[self._starts[0] : self._starts[bisect_right(self.cycles, last)]]
+
     def forget_before(self, first: int) -> None:
         self._forget(bisect_left(self.cycles, first))
 
@@ -85,20 +92,6 @@ class Diary:
         del self.cycles[:cycles], self._starts[:cycles]
 
 
-def row_cells(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The cells of some rows of a sparse matrix, and for each cell a position in `rows`."""
-    firsts, ends = starts[rows], starts[rows + 1]
-    return np.repeat(np.arange(len(rows)), ends - firsts), ranges(firsts, ends)
-
-
-def find(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """The position of each wanted key in the sorted `keys`, or -1."""
-    if not len(keys):
-        return np.full(len(wanted), -1)
-    places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return np.where(keys[places] == wanted, places, -1)
-
-
 def look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray, missing: float = 0) -> np.ndarray:
     places = find(keys, wanted)
     found = np.full(len(wanted), missing, values.dtype)
@@ -108,10 +101,14 @@ def look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray, missing: f
 
 @njit(cache=True, nogil=True)
 def _merge(
-    keys: np.ndarray, amounts: np.ndarray, new_keys: np.ndarray, changes: np.ndarray, negligible: float
-) -> tuple[np.ndarray, np.ndarray]:
-    merged = np.empty(len(keys) + len(new_keys), np.uint64)
-    sums = np.empty(len(merged), np.float32)
+    keys: np.ndarray,
+    amounts: np.ndarray,
+    new_keys: np.ndarray,
+    changes: np.ndarray,
+    negligible: float,
+    merged: np.ndarray,
+    sums: np.ndarray,
+) -> int:
     old = new = size = 0
     while old < len(keys) or new < len(new_keys):
         take_old = old < len(keys) and (new == len(new_keys) or keys[old] <= new_keys[new])
@@ -122,4 +119,4 @@ def _merge(
             sums[size] += changes[new]
             new += 1
         size += sums[size] > negligible
-    return merged[:size], sums[:size]
+    return size

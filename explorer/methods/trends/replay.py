@@ -10,8 +10,9 @@ from explorer.arrays import offsets, ranges
 from explorer.corpus.evidence import Evidence
 from explorer.corpus.periods import Day
 from explorer.methods.trends.memory import KEY, look_up
-from explorer.methods.trends.settings import cycle_labels
+from explorer.methods.trends.trust import pair, unpair
 from explorer.methods.trends.watch import LISTS, Watch
+from explorer.methods.trends.window import count
 
 _VARIANTS, _LEADERS, _MARKED = 4, 5, 100
 
@@ -31,6 +32,7 @@ class Story:
     date: str
     score: float
     variants: tuple[str, ...]
+    documents: int  # those of the window that hold it
     support: int  # its authors in the window; among a few outlets, each counts up to four times
     usual: float
     needed: int  # the support that makes it hot
@@ -50,9 +52,10 @@ class Domain:
 
 @dataclass(frozen=True)
 class Curve:
-    """A phrase's support in the window that ended on each date, before and after the replayed one."""
+    """A phrase's documents and support in the window that ended on each date, before and after the replayed one."""
 
     dates: list[str]
+    documents: list[int]
     support: list[int]
     needed: list[int | None]
     now: int  # a position in `dates`
@@ -76,6 +79,7 @@ class Replay:
         bursts, stories = bursts[bursts["is_new"]], []
         for at, row in zip(heads, rows[heads], strict=True):
             when = bursts["cycle"][bursts["key"] == row["key"]]
+            when = when[-1:] if is_hot else when[:1]
             outcome = "came true" if len(when) else "missed" if last <= self.stream.cycles[-1] else "open"
             stories.append(
                 Story(
@@ -83,12 +87,13 @@ class Replay:
                     date=self.stream.label(self.cycle),
                     score=round(float(row["score"]), 4),
                     variants=tuple(phrases[rows["head"] == row["key"]][1 : 1 + _VARIANTS]),
+                    documents=int(row["posts"]),
                     support=int(row["support"]),
                     usual=round(float(row["usual"]), 1),
                     needed=int(row["bar"]),
-                    leaders=self._early(row["key"], when[-1:]) if is_hot else self._backers(row["key"]),
+                    leaders=self._early(row["key"], when) if is_hot else self._backers(row["key"]),
                     outcome="hot" if is_hot else outcome,
-                    broke_out=self.stream.label(when[-1]) if len(when) else None,
+                    broke_out=self.stream.label(when[0]) if len(when) else None,
                     key=int(row["key"]),
                     start=int(row["start"]),
                 )
@@ -116,54 +121,67 @@ class Replay:
         last = min(self.cycle + 2 * self.settings.horizon, stream.cycles[-1])
         counted = np.arange(first - history.depth + 1, last + 1)
         posts = self._holding(story, counted[0] - window + 1, last)
-        starts, ends = (
-            np.searchsorted(stream.cycles[posts], edge, "right") for edge in (counted - window, counted)
-        )
+        posts = posts[np.argsort(stream.voices[posts], kind="stable")]
+        voices, written = stream.voices[posts], stream.cycles[posts]
         bars = history.bars.between(counted[0], last)
         repeats = look_up(bars["cycle"], bars["repeats"], counted, 1)
-        by_author = (
-            np.unique(stream.voices[posts[a:b]], return_counts=True)[1]
-            for a, b in zip(starts, ends, strict=True)
-        )
-        support = np.array(
-            [np.minimum(uses, most).sum() for uses, most in zip(by_author, repeats, strict=True)], np.float32
+        mentions = np.zeros(len(posts), np.int32), np.arange(len(posts), dtype=np.int32)
+        support, documents = np.hstack(
+            [
+                count(*mentions, voices, (written > cycle - window) & (written <= cycle), 1, most)[:2]
+                for cycle, most in zip(counted, repeats.tolist(), strict=True)
+            ]
         )
         needed: list[int | None] = []
         for at, cycle in enumerate(range(first, last + 1)):
-            past = support[at : at + history.depth][::-1, None]
+            past = support[at : at + history.depth][::-1, None].astype(np.float32)
             bar = (
                 history.bar(cycle, np.array([story.key], KEY), past)[2][0]
                 if len(history.bars[cycle])
                 else np.inf
             )
             needed.append(int(bar) if bar <= len(stream.names) * repeats.max() else None)
-        dates = cycle_labels(counted[history.depth - 1 :], self.settings.cycle)
-        return Curve(
-            dates, support[history.depth - 1 :].astype(int).tolist(), needed, int(self.cycle - first)
-        )
+        shown = slice(history.depth - 1, None)
+        dates, now = stream.labels(counted[shown]), int(self.cycle - first)
+        return Curve(dates, documents[shown].tolist(), support[shown].tolist(), needed, now)
 
     def evidence(self, story: Story, date: Day | None, author: str | None) -> Evidence:
-        stream, window = self.stream, self.settings.window
-        last = self.cycle if date is None else stream.cycle_of(date)
-        if author and story.outcome == "hot" and story.broke_out:
-            last, window = stream.cycle_of(story.broke_out) - 1, max(window - 1, 1)
-        rows = stream.rows[self._holding(story, last - window + 1, last)]
-        words = [story.phrase]
+        stream, words = self.stream, [story.phrase]
+        leader = next((leader for leader in story.leaders if leader.name == author), None)
+        first, last = self._span(story, date, of_leader=leader is not None)
+        posts = self._holding(story, first, last)
         if author:
-            rows = rows[stream.is_by(rows, author)]
-            words += [
-                phrase for leader in story.leaders if leader.name == author for phrase in leader.phrases
-            ]
-        dates = " to ".join(dict.fromkeys([stream.label(last - window + 1), stream.label(last)]))
-        return Evidence(
-            f"{story.phrase}{f' by {author}' if author else ''}, {dates}", rows[::-1], tuple(words)
-        )
+            posts = posts[stream.is_by(posts, author)]
+            words += leader.phrases if leader else ()
+        dates = " to ".join(dict.fromkeys(stream.short(stream.label(cycle)) for cycle in (first, last)))
+        label = f"{story.phrase}{f' by {author}' if author else ''}, {dates}"
+        return Evidence(label, stream.rows[posts[::-1]], tuple(words))
+
+    def authors(self, story: Story) -> dict[str, int]:
+        def written(*, of_leader: bool) -> dict[str, int]:
+            posts = self._holding(story, *self._span(story, None, of_leader=of_leader))
+            pairs = np.unique(pair(*self.stream.signers(posts)))
+            authors, counts = np.unique(unpair(pairs)[1], return_counts=True)
+            order = np.argsort(-counts, kind="stable")
+            return dict(zip(self.stream.names.gather(authors[order]), counts[order].tolist(), strict=True))
+
+        now = written(of_leader=False)
+        then = written(of_leader=True) if story.outcome == "hot" else now
+        leaders = {leader.name: then.get(leader.name, 0) for leader in story.leaders}
+        return leaders | now | leaders
+
+    def _span(self, story: Story, date: Day | None, *, of_leader: bool) -> tuple[int, int]:
+        """The window that ends on a date; for the leader of a hot phrase, the cycles before it broke out."""
+        last, window = self.cycle if date is None else self.stream.cycle_of(date), self.settings.window
+        if of_leader and story.outcome == "hot" and story.broke_out:
+            last, window = self.stream.cycle_of(story.broke_out) - 1, max(window - 1, 1)
+        return last - window + 1, last
 
     def lead_evidence(self, domain: int | None, author: str | None) -> Evidence:
         leads = self._leads(domain)[::-1]
         if author:
-            leads = leads[self.stream.is_by(leads["row"], author)]
-        rows = leads["row"][np.sort(np.unique(leads["row"], return_index=True)[1])]
+            leads = leads[self.stream.is_by(leads["post"], author)]
+        rows = self.stream.rows[leads["post"][np.sort(np.unique(leads["post"], return_index=True)[1])]]
         subjects = self.watch.leaders.subjects[self.cycle]
         subject = ", ".join(self._named(subjects["key"][subjects["domain"] == domain]))
         label = f"{author or 'Those who were'} early{f' on {subject}' if subject else ''}"
@@ -171,18 +189,7 @@ class Replay:
 
     def _holding(self, story: Story, first: int, last: int) -> np.ndarray:
         """The posts of these cycles that hold the phrase, under the word classes of the replayed cycle."""
-        stream, index = self.stream, self.stream.index
-        posts = stream.places(first, last)
-        starts, ends = stream.extent(posts)
-        has_term = (index.form_terms == index.form_terms[index.tokens[story.start]])[
-            index.tokens[ranges(starts, ends)]
-        ]
-        posts = posts[
-            np.unique(np.searchsorted(offsets(ends - starts), np.flatnonzero(has_term), "right") - 1)
-        ]
-        stream.words.recall(self.cycle)
-        mentions = stream.mentions(stream.text(posts))
-        return posts[np.unique(mentions.posts[mentions.keys == KEY(story.key)])]
+        return self.watch.reader.holding(self.stream.places(first, last), story.key, story.start, self.cycle)
 
     def _backers(self, key: np.uint64) -> tuple[Leader, ...]:
         rows = self.watch.leaders.backers[self.cycle]
@@ -213,7 +220,7 @@ class Replay:
 
     @cached_property
     def _leads_so_far(self) -> np.ndarray:
-        return self.watch.leaders.leads.between(self.stream.cycles[0], self.cycle)
+        return self.watch.leaders.leads.until(self.cycle)
 
     @cached_property
     def _once_hot(self) -> np.ndarray:

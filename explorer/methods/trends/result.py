@@ -11,10 +11,11 @@ from explorer.corpus.periods import Day
 from explorer.errors import check_choice
 from explorer.methods.result import Result
 from explorer.methods.trends.backtest import calibration, verdict
+from explorer.methods.trends.overview import Overview
+from explorer.methods.trends.phrases import OPENING
 from explorer.methods.trends.replay import Curve, Domain, Replay, Story
-from explorer.methods.trends.settings import Settings
-from explorer.methods.trends.stream import OPENING
-from explorer.methods.trends.watch import LISTS, Watch
+from explorer.methods.trends.settings import MOST_USED, Settings
+from explorer.methods.trends.watch import Watch
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -27,10 +28,14 @@ class Trends(Result):
     """The forecast at the end of one cycle. Only outcomes, curves and the track record look further."""
 
     corpus: Corpus
-    watch: Watch
+    overview: Overview
     cycles: tuple[int, ...]  # those that the records cover; all else is as of the last
     forecast: str
     top: int
+
+    @property
+    def watch(self) -> Watch:
+        return self.overview.watch
 
     @property
     def settings(self) -> Settings:
@@ -43,23 +48,32 @@ class Trends(Result):
     @property
     def dates(self) -> list[str]:
         """The dates that can be replayed: the start of every cycle that has posts."""
-        return self.watch.stream.labels
+        return self.watch.stream.busy_labels
 
     @property
-    def unit(self) -> str:
-        """What support counts at this date."""
-        is_repeated = self.watch.history.bars[self.cycles[-1]]["repeats"][0] > 1
-        return "documents" if is_repeated else f"{self.watch.stream.voice}s"
+    def voice(self) -> str:
+        """Who counts: "author" or "source"."""
+        return self.watch.stream.voice
+
+    @property
+    def repeats(self) -> int:
+        """How many documents of one author or source add to a phrase's support at this date."""
+        return int(self.watch.history.bars[self.cycles[-1]]["repeats"][0])
+
+    @property
+    def can_forecast(self) -> bool:
+        """False where the documents are too few for predictions to be more than guesses."""
+        return self.overview.can_forecast
 
     @property
     def last_lively_date(self) -> str:
-        """The last date, or an hour or day shortly before it, on which a phrase had a chance of 10%."""
-        recent = 4 * self.settings.horizon if self.settings.cycle in ("hour", "day") else 1
-        for cycle in reversed(self.watch.stream.busy_cycles[-recent:].tolist()):
-            rows = self.watch.listed[cycle]
-            if (rows["score"][rows["kind"] == LISTS.index("explorer")] >= 0.1).any():
-                return self.watch.stream.label(cycle)
-        return self.dates[-1]
+        """The last date on which much was expected. Without a forecast, that of the largest breakout."""
+        return self.watch.stream.label(self.overview.lively_cycle)
+
+    @property
+    def landmarks(self) -> list[Story]:
+        """A dozen large breakouts from all of history, in order of time."""
+        return self.overview.landmarks
 
     def at(self, date: Day | None, *, forecast: str | None = None) -> "Trends":
         """The same history as of another date, or of the last one."""
@@ -95,6 +109,10 @@ class Trends(Result):
         """The posts with the phrase in the window that ends on `date`; or an author's, behind the story."""
         return self._now.evidence(story, date, author)
 
+    def authors(self, story: Story) -> dict[str, int]:
+        """Who wrote how many of the posts behind a story, its leaders first."""
+        return self._now.authors(story)
+
     def lead_evidence(self, *, domain: int | None = None, author: str | None = None) -> Evidence:
         """The posts that came before a breakout: in a domain, by an author, or both."""
         return self._now.lead_evidence(domain, author)
@@ -105,10 +123,8 @@ class Trends(Result):
 
     def breakouts(self, *, last: int | None = None) -> list[Story]:
         """The stories that broke out up to this date, or the last few of them, with those who were early."""
-        rows = self.watch.hot_rows
-        cycles = rows["cycle"][
-            rows["is_new"] & (rows["key"] == rows["head"]) & (rows["cycle"] <= self.cycles[-1])
-        ]
+        cycles = self.overview.breakouts["cycle"]
+        cycles = cycles[cycles <= self.cycles[-1]]
         return list(self._stories(sorted(set(cycles[-(last or 0) :].tolist())), "new", None))
 
     def breakout_records(self) -> list[dict[str, Any]]:
@@ -159,29 +175,29 @@ class Trends(Result):
     def note(self) -> str:
         stream, settings, now = self.watch.stream, self.settings, self.cycles[-1]
         voice, cycle, left_out = stream.voice, settings.cycle, len(self.corpus) - len(stream.rows)
-        [(_, floor, _, repeats)] = self.watch.history.bars[now].tolist()
+        floor, repeats = self.watch.history.bars[now]["floor"][0], self.repeats
         each = len(stream.rows) / len(stream.busy_cycles)
-        counted = self.unit + f" (at most {repeats} from one {voice})" * (repeats > 1)
+        counted = f"documents (at most {repeats} from one {voice})" if repeats > 1 else f"{voice}s"
         rule = f"{floor} or more {counted} in {self.span(settings.window)}, and {settings.rise:g} times"
         parts = [
             f"{len(stream.rows):,} documents by {len(stream.names):,} {voice}s, {cycle} by {cycle}.",
             f"{left_out:,} without a date or {voice} are left out." * bool(left_out),
-            f"The first {OPENING} words and marks of each are read." * stream.is_cut,
-            f"Hot: {rule} the usual." if settings.hot == "breakout" else "Hot: among the 50 most used.",
+            f"The first {OPENING} words and marks of each are read." * self.watch.reader.is_cut,
+            f"Hot: {rule} the usual."
+            if settings.hot == "breakout"
+            else f"Hot: among the {MOST_USED} most used.",
             "Too few phrases are shared at this date to predict anything." * (not self.predicted),
-            f"About {each:.0f} documents per {cycle} are too few for a sound forecast." * (each < 10),
+            f"About {each:.0f} documents per {cycle} are too few for a forecast." * (not self.can_forecast),
             "With so little past, the forecast is a guess." * (now - int(stream.cycles[0]) < settings.past),
         ]
         return " ".join(filter(None, parts))
 
     @property
     def _tested(self) -> tuple[int, int]:
-        busy = self.watch.stream.busy_cycles
-        return int(busy[len(busy) // 2]), int(busy[-1]) - self.settings.horizon
+        return int(self.overview.tested[0]), int(self.overview.tested[-1]) - self.settings.horizon
 
     def short(self, date: str) -> str:
-        """A month or a year without the day that it starts on."""
-        return date[: {"year": 4, "month": 7}.get(self.settings.cycle)].replace("T", " ")
+        return self.watch.stream.short(date)
 
     def span(self, cycles: int) -> str:
         return f"{cycles} {self.settings.cycle}{'s' * (cycles != 1)}"
@@ -202,6 +218,7 @@ def _record(story: Story) -> dict[str, Any]:
         "score": story.score,
         "leaders": [leader.name for leader in story.leaders],
         "variants": list(story.variants),
+        "documents": story.documents,
         "support": story.support,
         "needed": story.needed,
         "outcome": story.outcome,

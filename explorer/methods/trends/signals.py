@@ -11,12 +11,13 @@ from explorer.methods.trends.history import History, Standing
 from explorer.methods.trends.window import Window
 from explorer.methods.trends.words import CUES
 
+STAYING, NEWEST = 0, 1  # the signals from which the forecast guesses before it has learned anything
 TRUST_SIGNALS = 4  # the last ones, which the ablation without trust does not see
 SIGNALS = 38 + len(CUES) + TRUST_SIGNALS
 
 
 def own_history(window: Window, pool: Standing, history: History) -> list[np.ndarray]:
-    """The first two are the forecast's guess before it has learned anything."""
+    """These come first, beginning with STAYING and NEWEST."""
     settings, bar, usual = history.settings, pool.bar, pool.usual + 1
     staying = window.count(max(settings.window - 1, 1))[0][pool.phrases]  # still in the next window
     late = [window.count(age)[0][pool.phrases] for age in (1 / 8, 1 / 4, 1 / 2)]
@@ -45,7 +46,7 @@ def own_history(window: Window, pool: Standing, history: History) -> list[np.nda
 
 def surroundings(window: Window, watched: Standing, held: csc_array, pool: Standing) -> list[np.ndarray]:
     """The company a phrase keeps in its posts, the newer ones counting more, and how busy the stream is."""
-    words, text, mentions = window.stream.words, window.text, window.mentions
+    words, text, mentions = window.reader.words, window.text, window.mentions
     surge = np.log(np.maximum((watched.authors[0] + 1) / (watched.authors[1:].mean(axis=0) + 2), 1))
     nearing = np.minimum(watched.authors[0] / watched.bar, 1.5) ** 2 * (
         watched.support[0] > 2 * watched.usual
@@ -93,10 +94,9 @@ def surroundings(window: Window, watched: Standing, held: csc_array, pool: Stand
 
 
 def trust(belief: np.ndarray, pairs: np.ndarray, held: csc_array, earliness: np.ndarray) -> list[np.ndarray]:
-    """`pairs` is the belief under equal trust, which says nothing about authors; `earliness` is by post."""
+    """`pairs` is the belief under equal trust, and `earliness` is by post."""
     posts = np.diff(held.indptr)
     return [
-        np.log1p(pairs),
         np.log1p(belief),
         belief / (pairs + 1),
         held.T @ np.log(earliness) / (posts + 1),

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from explorer.methods.trends.memory import KEY, Diary, Tally, find, row_cells
+from explorer.arrays import find, row_cells
+from explorer.methods.trends.memory import KEY, Diary, Tally
 
 DECAY = 0.99
 SPILL = 0.2
@@ -82,8 +83,8 @@ class Ledger:
         self.credit(stakes["pair"][closed & (amounts != 0)], amounts[closed & (amounts != 0)], mates)
         self.stakes.rows = stakes[~closed]
 
-    def predict(self, cycle: int, links: Links) -> tuple[np.ndarray, np.ndarray]:
-        """Stake trust on the most believed candidates. Returns all beliefs, and the ones predicted."""
+    def predict(self, cycle: int, links: Links) -> np.ndarray:
+        """Stake trust on the most believed candidates. Returns the belief in each."""
         trust = self.trust[links.pairs]
         belief = links.belief(trust)
         is_open = find(np.unique(self.stakes.rows["candidate"]), links.candidates) >= 0
@@ -93,4 +94,4 @@ class Ledger:
         self.stakes.write(
             cycle, candidate=links.candidates[candidates], pair=pairs, share=amounts / belief[candidates]
         )
-        return belief, predicted
+        return belief

@@ -1,19 +1,23 @@
 """The watch over a stream: one cycle after the other, each knowing only what came before."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csc_array
 
 from explorer.arrays import best
+from explorer.corpus.mapping import let_go
 from explorer.methods.trends import baselines, signals
 from explorer.methods.trends.backtest import METHODS, TOP, Backtest
 from explorer.methods.trends.forecast import Forecast
 from explorer.methods.trends.history import History, Standing
 from explorer.methods.trends.leaders import Leaders
 from explorer.methods.trends.memory import KEY, Diary
+from explorer.methods.trends.phrases import Reader
 from explorer.methods.trends.stream import Stream
 from explorer.methods.trends.window import Window, stories
+from explorer.progress import report
 
 LISTS = ("hot", "rising", "explorer", "trust")
 MOST_STORIES = 20
@@ -21,20 +25,26 @@ NOT_BEGUN = -(2**31)
 _MOST_HOT = 200
 _CALIBRATED_OVER = 300  # cycles
 _DEPTH = 120  # how far down a ranking is searched for different stories
-_FIRST_LESSON, _LESSON_POSTS, _POSTS_AHEAD = 60, 10_000, 40_000
+_FIRST_LESSON, _LESSON_POSTS, _POSTS_AHEAD = 60, 10_000, 20_000
 
 
 class Watch:
     KEPT = ("clock", "words", "history", "leaders", "forecast", "backtest", "listed")
+    SHOWN = (  # all that a result reads
+        *("words", "listed", "history.bars", "history.bursts"),
+        *("leaders.leads", "leaders.standings", "leaders.subjects", "leaders.backers"),
+        *("backtest.scores", "backtest.shown", "backtest.events"),
+    )
 
     def __init__(self, stream: Stream) -> None:
-        self.stream, self.words = stream, stream.words
+        self.stream, self.reader = stream, Reader(stream)
+        self.words = self.reader.words
         self.clock = np.array([NOT_BEGUN, _FIRST_LESSON])  # the last cycle done; the post of the next lesson
         self.history, self.leaders = History(stream.settings), Leaders(stream)
         self.forecast, self.backtest = Forecast(), Backtest(stream.settings.horizon)
         self.listed = Diary(
             key=KEY, kind=np.uint8, head=KEY, start=np.int64, length=np.uint8, score=np.float32,
-            support=np.int32, usual=np.float32, bar=np.int32, is_new=bool, domain=np.int32,
+            support=np.int32, posts=np.int32, usual=np.float32, bar=np.int32, is_new=bool, domain=np.int32,
         )  # fmt: skip
         self._met = 0
 
@@ -50,9 +60,22 @@ class Watch:
         cycles = np.unique(busy[:, None] + np.arange(settings.window + settings.horizon))
         return cycles[(cycles > self.clock[0]) & (cycles <= busy[-1])].tolist()
 
-    def advance(self, cycle: int) -> None:
-        self._read_up_to(cycle)
-        window = Window(self.stream, cycle, self.history.repeats())
+    def work_through(self, cycles: list[int]) -> None:
+        from threadpoolctl import threadpool_limits
+
+        self.words.make_room()
+        # The matrices are too small for BLAS to share out. The second core reads the next window instead.
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool:
+            coming = pool.submit(self._window, cycles[0])
+            for done, following in enumerate([*cycles[1:], None]):
+                report("Replaying history", done, len(cycles))
+                window = coming.result()
+                if following is not None:
+                    coming = pool.submit(self._window, following)
+                self.advance(window)
+
+    def advance(self, window: Window) -> None:
+        cycle = window.cycle
         watched = self.history.advance(window)
         held = window.holding(watched.phrases)
         excess = np.maximum(watched.support[0] - watched.expected, 0.5)
@@ -73,19 +96,20 @@ class Watch:
         self._list(window, watched, lists)
         self.clock[0] = cycle
 
-    def _read_up_to(self, cycle: int) -> None:
-        stream = self.stream
+    def _window(self, cycle: int) -> Window:
+        stream, reader = self.stream, self.reader
         end = int(np.searchsorted(stream.cycles, cycle, "right"))
         if end > self._met:
-            self.words.recall(cycle)
             # Forms decide their keys alone, so meeting them early tells nothing, and is quicker in bulk.
-            first = max(self._met, int(np.searchsorted(stream.cycles, cycle - stream.settings.window)))
+            first = max(self._met, int(np.searchsorted(stream.cycles, self.clock[0], "right")))
             self._met = min(end + _POSTS_AHEAD, len(stream.rows))
-            stream.text(np.arange(first, self._met))
+            let_go()
+            self.words.meet(reader.text(np.arange(first, self._met)).forms)
         if end >= self.clock[1]:
-            text = stream.text(np.arange(max(end - _LESSON_POSTS, 0), end))
+            text = reader.text(np.arange(max(end - _LESSON_POSTS, 0), end))
             self.words.learn(cycle, text.forms, text.opens, stream.settings.lesson)
             self.clock[1] = 2 * end
+        return Window(reader, cycle)
 
     def _learn(self, cycle: int, watched: Standing) -> None:
         self.backtest.observe(cycle, watched)
@@ -106,6 +130,7 @@ class Watch:
             [
                 *signals.own_history(window, pool, self.history),
                 *signals.surroundings(window, watched, held, pool),
+                np.log1p(scores["trust, equal for all"]),
                 *signals.trust(scores["trust"], scores["trust, equal for all"], pool_held, earliness),
             ],
             np.float32,
@@ -116,7 +141,7 @@ class Watch:
         scores |= {
             "explorer": self.forecast.chance(odds[0]),
             "explorer without trust": self.forecast.chance(odds[1]),
-            "explorer, nearest to the bar only": np.exp(seen[:, 0]),
+            "explorer, nearest to the bar only": np.exp(seen[:, signals.STAYING]),
             "frequency": pool.support[0],
             "growth": baselines.growth(pool.authors),
             # Shifted, since a score of 0 or less would be an abstention.
@@ -153,6 +178,7 @@ class Watch:
             length=lengths[which],
             score=np.concatenate([ranking.scores for ranking in lists.values()]),
             support=watched.support[0, phrases],
+            posts=window.uses[watched.phrases[phrases]],
             usual=watched.expected[phrases],
             bar=np.minimum(watched.bar[phrases], 2**30),
             is_new=watched.is_new[phrases],

@@ -4,54 +4,52 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csc_array, csr_array
 
-from explorer.arrays import ranges
-from explorer.methods.trends.candidates import apart
-from explorer.methods.trends.memory import find, row_cells
-from explorer.methods.trends.stream import Stream
+from explorer.arrays import find, ranges
+from explorer.methods.trends.phrases import Reader
 from explorer.methods.trends.trust import Links, pair
 from explorer.text.hashing import number_keys
 
 _SAME_STORY = 0.5
+_ABSORBED = 0.8  # the share of its uses from which a phrase is only a part of longer ones
 
 
 class Window:
     """The posts of the last few cycles. Phrases are positions in the sorted `keys`."""
 
-    def __init__(self, stream: Stream, cycle: int, repeats: int) -> None:
-        """An author counts for a phrase up to `repeats` times."""
-        self.stream, self.cycle, self.repeats = stream, cycle, repeats
+    def __init__(self, reader: Reader, cycle: int) -> None:
+        self.reader, self.stream, self.cycle = reader, (stream := reader.stream), cycle
         # Even a window of one cycle needs the one before, to see who was early.
         posts = stream.places(cycle - max(stream.settings.window, 2) + 1, cycle)
         self.posts = posts = posts[np.argsort(stream.voices[posts], kind="stable")]
         self.ages = stream.ages(posts, cycle)
         self.voices = stream.voices[posts]
-        self.text = stream.text(posts)
-        self.is_original = stream.is_original(self.text)
-        self.mentions = stream.mentions(self.text)
+        self.text = reader.text(posts)
+        self.is_original = reader.is_original(self.text)
+        self.mentions = reader.mentions(self.text, cycle)
         numbers, firsts = number_keys(self.mentions.keys)
         order = np.argsort(self.mentions.keys[firsts])
         places = np.empty(len(order), np.int32)
         places[order] = np.arange(len(order))
-        self.example, self.phrase_of = (
-            firsts[order],
-            places.take(numbers),
-        )  # a mention of each phrase, and back
+        self.example, self.phrase_of = firsts[order], places.take(numbers)  # a mention of each, and back
         self.keys = self.mentions.keys[self.example]
-        self.support, self.uses, self.authors = self.count(stream.settings.window)
         self._mentioned = np.bincount(self.phrase_of)
+
+    def weigh(self, repeats: int) -> None:
+        """Count the phrases, an author up to `repeats` times for each."""
+        self.repeats = repeats
+        self.support, self.uses, self.authors = self.count(self.stream.settings.window)
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         return find(self.keys, keys)
 
     def signers(self, posts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Every author of these posts: a position in `posts`, and the author."""
-        which, cells = row_cells(self.stream.bylines, self.posts[posts])
-        return which, self.stream.authors[cells]
+        return self.stream.signers(self.posts[posts])
 
-    def count(self, age: float) -> tuple[np.ndarray, ...]:
+    def count(self, age: float) -> np.ndarray:
         """By phrase, over the last `age` cycles: its support, its posts and its distinct authors."""
         wanted = self.ages <= age
-        return _count(self.phrase_of, self.mentions.posts, self.voices, wanted, len(self.keys), self.repeats)
+        return count(self.phrase_of, self.mentions.posts, self.voices, wanted, len(self.keys), self.repeats)
 
     def active(self, age: float) -> tuple[int, int]:
         """The authors and the posts of the last `age` cycles."""
@@ -69,7 +67,24 @@ class Window:
         heads = np.where(lengths > 1, self.phrase_of[examples - 1], phrases)
         tails = np.where(lengths > 1, self.find(mentions.tails[examples]), phrases)
         is_noun = self.share(mentions.is_noun)[phrases] >= 0.5
-        return concepts(phrases, lengths, heads, tails, self.support) & is_noun
+        is_last = self.share(mentions.is_last)[phrases] >= 1 - _ABSORBED
+        stands = concepts(phrases, lengths, heads, tails, self.support) & is_noun & is_last
+        return stands & self._are_subjects(phrases)
+
+    def _are_subjects(self, phrases: np.ndarray) -> np.ndarray:
+        """Which a third of their posts, and at least three, are about: in the head, said twice, or a name."""
+        text, columns = self.text, self._columns(phrases)
+        heads = self.reader.heads(text)
+        if (heads == text.starts[1:]).all():
+            return np.ones(len(phrases), bool)
+        kept = np.flatnonzero(columns >= 0)
+        posts, starts = self.mentions.posts[kept], self.mentions.starts[kept]
+        is_name = self.reader.words.is_capital[text.forms[starts]] & ~text.opens[starts]
+        is_featured = (starts < heads[posts]) | (is_name & (not self.reader.words.language.capitalises_nouns))
+        said = csc_array((1.0 + is_featured, (posts, columns[kept])), (len(self.posts), len(phrases)))
+        featured = (said >= 2).sum(axis=0)
+        uses = np.diff(said.indptr)
+        return featured >= np.maximum(np.minimum(uses, 3), uses / 3)
 
     def holding(self, phrases: np.ndarray) -> csc_array:
         """Posts x these phrases: 1 where the post holds the phrase."""
@@ -97,10 +112,11 @@ class Window:
         anchored, spans = (
             np.column_stack([mentions.starts[at], mentions.lengths[at]]) for at in (anchors, kept)
         )
-        indices, starts = _beside(
-            np.append(firsts, len(anchors)), anchored, bounds[posts], bounds[posts + 1],
-            spans, columns[kept], len(candidates),
-        )  # fmt: skip
+        firsts, ends, opened = np.append(firsts, len(anchors)), bounds[posts + 1], bounds[posts]
+        indices, starts = np.empty((ends - opened).sum(), np.int32), np.zeros(len(firsts), np.int32)
+        seen = np.zeros(len(candidates), np.int32)
+        _beside(firsts, anchored, opened, ends, spans, columns[kept], seen, indices, starts)
+        indices = indices[: starts[-1]]
         used = csr_array(
             (np.ones(len(indices), np.float32), indices, starts), (len(distinct), len(candidates))
         )
@@ -118,7 +134,7 @@ class Window:
         )
         order = np.lexsort((-uses[which], columns[kept]))
         best = order[np.searchsorted(columns[kept][order], np.arange(len(phrases)))]
-        return self.text.positions[starts[best]], lengths[best]
+        return self.reader.positions(self.text, starts[best]), lengths[best]
 
     def _columns(self, phrases: np.ndarray) -> np.ndarray:
         """By mention, the position of its phrase in `phrases`, or -1."""
@@ -139,7 +155,7 @@ def concepts(
     accepted = (confidence.min(axis=0) >= 0.05) & (confidence.max(axis=0) >= 0.3)
     # An absorbed phrase still absorbs its own parts, so that only the longest is left.
     absorbed = np.zeros(len(support), bool)
-    absorbed[parts[(confidence >= 0.8) & accepted & (lengths > 1)]] = True
+    absorbed[parts[(confidence >= _ABSORBED) & accepted & (lengths > 1)]] = True
     return accepted & ~absorbed[phrases]
 
 
@@ -148,51 +164,76 @@ def stories(held: csc_array, ranked: np.ndarray, most: int) -> np.ndarray:
 
     Two phrases are variants if the rarer shares half its posts with the other. Stops at `most` heads.
     """
-    return _stories(held.indptr, held.indices, held.shape[0], ranked, most)
+    holds, heads = np.zeros((most, held.shape[0]), bool), np.empty((2, most), np.int64)
+    head_of = np.empty(len(ranked), np.int64)
+    return head_of[: _stories(held.indptr, held.indices, ranked, holds, heads, head_of)]
+
+
+def count(
+    phrases: np.ndarray, posts: np.ndarray, voices: np.ndarray, wanted: np.ndarray, size: int, repeats: int
+) -> np.ndarray:
+    """Three rows by phrase, from its mentions in the `wanted` posts: support, posts and distinct authors.
+
+    Mentions are in the order of their posts, and an author's posts lie together.
+    """
+    counts = np.zeros((5, size), np.int32)
+    _count(phrases, posts, voices, wanted, repeats, *counts)
+    return counts[:3]
 
 
 @njit(cache=True, nogil=True)
-def _stories(starts: np.ndarray, posts: np.ndarray, size: int, ranked: np.ndarray, most: int) -> np.ndarray:
-    holds = np.zeros((most, size), np.bool_)
-    heads, sizes = np.empty(most, np.int64), np.empty(most, np.int64)
-    head_of = np.empty(len(ranked), np.int64)
+def _stories(
+    starts: np.ndarray,
+    posts: np.ndarray,
+    ranked: np.ndarray,
+    holds: np.ndarray,
+    heads: np.ndarray,
+    head_of: np.ndarray,
+) -> int:
+    """`heads` is room for each story's position and its number of posts."""
     found = 0
     for at in range(len(ranked)):
-        own = posts[starts[ranked[at]] : starts[ranked[at] + 1]]
+        first, end = starts[ranked[at]], starts[ranked[at] + 1]
         head_of[at] = at
         for story in range(found):
             shared = 0
-            for post in own:
-                shared += holds[story, post]
-            if shared >= _SAME_STORY * min(len(own), sizes[story]):
-                head_of[at] = heads[story]
+            for cell in range(first, end):
+                shared += holds[story, posts[cell]]
+            if shared >= _SAME_STORY * (end - first) or shared >= _SAME_STORY * heads[1, story]:
+                head_of[at] = heads[0, story]
                 break
         if head_of[at] == at:
-            if found == most:
-                return head_of[:at]
-            for post in own:
-                holds[found, post] = True
-            heads[found], sizes[found] = at, len(own)
+            if found == len(holds):
+                return at
+            for cell in range(first, end):
+                holds[found, posts[cell]] = True
+            heads[0, found], heads[1, found] = at, end - first
             found += 1
-    return head_of
+    return len(ranked)
 
 
 @njit(cache=True, nogil=True)
 def _count(
-    phrases: np.ndarray, posts: np.ndarray, voices: np.ndarray, wanted: np.ndarray, size: int, repeats: int
-) -> tuple[np.ndarray, ...]:
-    support, uses, authors, after, in_a_row = np.zeros((5, size), np.int32)
+    phrases: np.ndarray,
+    posts: np.ndarray,
+    voices: np.ndarray,
+    wanted: np.ndarray,
+    repeats: int,
+    support: np.ndarray,
+    uses: np.ndarray,
+    authors: np.ndarray,
+    after: np.ndarray,
+    in_a_row: np.ndarray,
+) -> None:
     for at in range(len(phrases)):
         phrase, post = phrases[at], posts[at]
         if wanted[post] and after[phrase] <= post:
-            # An author's posts lie together, so the phrase's last post tells whether the author is new to it.
             is_new = after[phrase] == 0 or voices[after[phrase] - 1] != voices[post]
             in_a_row[phrase] = 1 if is_new else in_a_row[phrase] + 1
             support[phrase] += in_a_row[phrase] <= repeats
             authors[phrase] += is_new
             uses[phrase] += 1
             after[phrase] = post + 1
-    return support, uses, authors
 
 
 @njit(cache=True, nogil=True)
@@ -203,23 +244,18 @@ def _beside(
     ends: np.ndarray,
     spans: np.ndarray,
     columns: np.ndarray,
-    size: int,
-) -> tuple[np.ndarray, np.ndarray]:
+    seen: np.ndarray,
+    found: np.ndarray,
+    starts: np.ndarray,
+) -> None:
     """For each pair, the distinct columns of the spans that share a post with its anchors, and no word."""
-    room = 0
-    for anchor in range(len(firsts)):
-        room += ends[anchor] - firsts[anchor]
-    found, starts = np.empty(room, np.int32), np.zeros(len(pair_starts), np.int32)
-    seen = np.zeros(size, np.int32)
     total = 0
     for row in range(1, len(pair_starts)):
         for anchor in range(pair_starts[row - 1], pair_starts[row]):
+            start, end = anchors[anchor, 0], anchors[anchor, 0] + anchors[anchor, 1]
             for at in range(firsts[anchor], ends[anchor]):
-                if seen[columns[at]] != row and apart(
-                    anchors[anchor, 0], anchors[anchor, 1], spans[at, 0], spans[at, 1]
-                ):
+                if seen[columns[at]] != row and (end <= spans[at, 0] or spans[at, 0] + spans[at, 1] <= start):
                     seen[columns[at]] = row
                     found[total] = columns[at]
                     total += 1
         starts[row] = total
-    return found[:total], starts
