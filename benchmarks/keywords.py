@@ -127,7 +127,7 @@ def compare_speed() -> None:
         graphs = [
             analyse(batch, Options()).hierarchy.graph.adjacency
             for row in rows
-            for batch in batches(index, np.array([row]), "Building graphs")
+            for batch in batches(index, np.array([row]), "Building graphs", lambda batch: batch)
         ]
     texts = (news["title"] + ".\n" + news["text"]).shuffle(seed=0)
     share = texts[:YAKE_SAMPLE].str.len_chars().sum() / texts.str.len_chars().sum()

@@ -9,8 +9,9 @@ import polars as pl
 
 from benchmarks.harness import print_table
 from benchmarks.keywords_gold import SETS, porter
+from explorer.arrays import places_in_groups
 from explorer.methods.keywords.graph import word_graph
-from explorer.methods.keywords.rules import Hierarchy, places_in_groups
+from explorer.methods.keywords.rules import Hierarchy
 from explorer.text.reader import read_windows
 
 RULES = ["dens", "inf", "crp", "cre", "main", "trp", "tre"]
@@ -70,7 +71,7 @@ def reproduce(data: Path, name: str) -> None:
     by_frequency = np.lexsort((-np.bincount(graph.word_nodes), graph.documents))
     as_many = np.bincount(graph.documents, hierarchy.kept("crp", count=count))[graph.documents]
     frequent = np.zeros(len(is_gold), bool)
-    frequent[by_frequency] = places_in_groups(graph.documents)[0] < as_many
+    frequent[by_frequency] = places_in_groups(graph.documents) < as_many
     results["every candidate"] = measures(np.ones(len(is_gold), bool))
     results["most frequent, as many as crp"] = measures(frequent)
     print_table(

@@ -50,7 +50,7 @@ def candidates(gold: GoldSet) -> Candidates:
     parts = []
     with fresh_corpus(gold.documents, language="en") as corpus:
         index = corpus.index
-        for batch in batches(index, corpus.rows, "Finding candidates"):
+        for batch in batches(index, corpus.rows, "Finding candidates", lambda batch: batch):
             occurrences = find_phrases(batch)
             found = signs(analyse(batch, Options()), occurrences, background(index))
             found = found.join(

@@ -13,20 +13,24 @@ from typing import Any
 
 import numpy as np
 
-from explorer.arrays import best
+from explorer.arrays import best, joined
+from explorer.corpus.batches import in_batches
 from explorer.corpus.collocations import npmi
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence
 from explorer.corpus.index import Index
-from explorer.errors import InputError
+from explorer.corpus.weighting import commonest
+from explorer.errors import InputError, check_choice, check_whole
 from explorer.methods.result import Result
-from explorer.methods.topics import Topic, Topics, topics
+from explorer.methods.topics import Topic, Topics, as_topics, topics
 from explorer.progress import report
 
 MODELS = {"nmf": "NMF", "lda": "LDA"}
 DEPTHS, SHOWN = (5, 10, 50), 10  # terms per topic
 MOST_DOCUMENTS, MOST_TERMS, MOST_TOPICS = 20_000, 20_000, 200
+MOST_TOKENS = 5_000_000
 LDA_PASSES = 10
+QUICK_STEPS = 10  # to place a document in a selection that is larger than the sample
 COMMON_SHARE = 0.5  # a term in more of the documents says nothing about a topic
 
 
@@ -49,7 +53,7 @@ def overlaps(first: list[list[int]], second: list[list[int]], depth: int = SHOWN
 def coherence(index: Index, rows: np.ndarray, topics: list[list[int]]) -> list[float]:
     """Each topic's mean NPMI over the pairs of its first terms, from -1 (never together) to 1 (never apart)."""
     wanted = np.unique([term for terms in topics for term in terms[:SHOWN]]).astype(np.int64)
-    holds = (index.term_counts[:, wanted][rows] > 0).astype(np.int64)
+    holds = (index.term_counts[rows][:, wanted] > 0).astype(np.int64)
     together = (holds.T @ holds).toarray() / len(rows)
     scores = npmi(together, np.outer(together.diagonal(), together.diagonal()))
     places = (np.searchsorted(wanted, terms[:SHOWN]) for terms in topics)
@@ -64,11 +68,12 @@ class Classic(Result):
     corpus: Corpus
     topics: Topics
     sides: tuple[Side, Side]
+    sample: np.ndarray  # the rows that the model was fitted to, and that coherence is counted in
     seed: int
 
     @cached_property
     def coherences(self) -> list[list[float]]:
-        return [coherence(self.corpus.index, self.corpus.distinct_rows, side.terms) for side in self.sides]
+        return [coherence(self.corpus.index, self.sample, side.terms) for side in self.sides]
 
     @property
     def note(self) -> str:
@@ -80,7 +85,7 @@ class Classic(Result):
             f"{np.mean(self.coherences[1]):.2f} for {name}. "
             f"Overlap of the first {SHOWN} terms: {shared.max(axis=1).mean():.0%} from the network to {name}, "
             f"{shared.max(axis=0).mean():.0%} back. Time: {ours.seconds:.2f} s and {theirs.seconds:.2f} s."
-        ) + f" {name} was fitted to {MOST_DOCUMENTS:,} of {count:,} documents." * (count > MOST_DOCUMENTS)
+        ) + f" {name} was fitted to {len(self.sample):,} of {count:,} documents." * (count > len(self.sample))
 
     def records(self) -> list[dict[str, Any]]:
         """Each side's topics, with the `nearest` of the other side (None if none shares a term)."""
@@ -101,7 +106,7 @@ class Classic(Result):
     def summary_records(self) -> list[dict[str, Any]]:
         """Mean coherence, time and overlap both ways. As a yardstick, the model is fitted again from another start."""
         ours, theirs = self.sides
-        again = _fitted(self.corpus, theirs.name, len(ours.terms), self.seed + 1)
+        again = self._again
         pairs = (
             (ours, theirs, theirs.name),
             (theirs, ours, ours.name),
@@ -122,6 +127,13 @@ class Classic(Result):
             }
             for side, other, against in pairs
         ]
+
+    @cached_property
+    def _again(self) -> Side:
+        ours, theirs = self.sides
+        return _fitted(
+            self.corpus.only(self.sample, ""), self.sample, theirs.name, len(ours.terms), self.seed + 1
+        )
 
     def assignments(self) -> dict[str, list]:
         """Each document's topics in the network, and its strongest one in the classic model."""
@@ -160,11 +172,9 @@ def classic(corpus: Corpus | Topics, *, model: str = "nmf", seed: int = 0, **opt
     Give a selection, with the options of `topics`, or topics that were already found. Both sides start from the
     stored corpus, so the times are those of answering a new selection.
     """
-    if model not in MODELS:
-        raise InputError(f"Unknown model {model!r}. Choose one of: {', '.join(MODELS)}.")
-    if not (isinstance(seed, int) and 0 <= seed < 2**31):
-        raise InputError(f"The seed must be a whole number from 0 to {2**31 - 1}, not {seed!r}.")
-    found = corpus if isinstance(corpus, Topics) else topics(corpus, **options)
+    check_choice("model", model, MODELS)
+    check_whole("seed", seed, 0, 2**31 - 1)
+    found = as_topics(corpus, **options)
     if not found.topics:
         raise InputError(found.note)
     if len(found.topics) > MOST_TOPICS:
@@ -174,7 +184,11 @@ def classic(corpus: Corpus | Topics, *, model: str = "nmf", seed: int = 0, **opt
     seconds = time.perf_counter() - start
     ranked = [_ranked_terms(found.corpus.index, topic) for topic in deep.topics]
     ours = Side("explorer", ranked, [topic.rows for topic in found.topics], seconds)
-    return Classic(found.corpus, found, (ours, _fitted(found.corpus, model, len(ranked), seed)), seed)
+    sample = found.corpus.index.sample(
+        found.corpus.distinct_rows, documents=MOST_DOCUMENTS, tokens=MOST_TOKENS
+    )
+    theirs = _fitted(found.corpus, sample, model, len(ranked), seed)
+    return Classic(found.corpus, found, (ours, theirs), sample, seed)
 
 
 def _ranked_terms(index: Index, topic: Topic) -> list[int]:
@@ -184,7 +198,7 @@ def _ranked_terms(index: Index, topic: Topic) -> list[int]:
     return list(terms)[: max(DEPTHS)]
 
 
-def _fitted(corpus: Corpus, model: str, count: int, seed: int) -> Side:
+def _fitted(corpus: Corpus, rows: np.ndarray, model: str, count: int, seed: int) -> Side:
     from sklearn.decomposition import NMF, LatentDirichletAllocation
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.feature_extraction.text import TfidfTransformer
@@ -192,12 +206,11 @@ def _fitted(corpus: Corpus, model: str, count: int, seed: int) -> Side:
     from threadpoolctl import threadpool_limits
 
     report(f"Fitting {MODELS[model]}")
-    index, rows, counts = corpus.index, corpus.distinct_rows, corpus.index.term_counts
+    counts = corpus.index.term_counts
     start = time.perf_counter()
-    sample = counts[rows[np.argsort(index.draws[rows], kind="stable")[:MOST_DOCUMENTS]]]
+    sample = counts[rows].sorted_indices()
     spread = np.bincount(sample.indices, minlength=sample.shape[1])
-    is_useful = (spread >= 2) & (spread <= max(2, COMMON_SHARE * sample.shape[0]))
-    kept = np.sort(best(spread * is_useful, MOST_TERMS))
+    kept = commonest(spread * (spread <= max(2, COMMON_SHARE * len(rows))), MOST_TERMS, least=2)
     if min(sample.shape[0], len(kept)) < max(count, 2):
         raise InputError(
             f"{MODELS[model]} cannot make {count} topics of {sample.shape[0]:,} different documents that share "
@@ -209,19 +222,36 @@ def _fitted(corpus: Corpus, model: str, count: int, seed: int) -> Side:
         fitter = make_pipeline(TfidfTransformer(), factors)
     else:
         fitter = factors = LatentDirichletAllocation(count, max_iter=LDA_PASSES, random_state=seed)
+    is_sampled = len(rows) < len(corpus.distinct_rows)
+
+    def place(part: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each document's strongest topic, or -1, and its weight."""
+        selected = counts[part][:, kept].astype(float)
+        if model == "nmf":
+            weights = fitter.transform(selected) * np.linalg.norm(factors.components_, axis=1)
+        else:
+            weights = _lda_shares(factors, selected) if is_sampled else fitter.transform(selected)
+        has_topic = (np.diff(selected.indptr) > 0) & weights.any(axis=1)
+        return np.where(has_topic, weights.argmax(axis=1), -1), weights.max(axis=1)
+
     # Threaded linear algebra adds in an order that depends on the number of cores.
     with threadpool_limits(1, "blas"), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         fitter.fit(sample[:, kept].astype(float))
         seconds = time.perf_counter() - start
-        selected = counts[corpus.rows][:, kept].astype(float)
-        weights = fitter.transform(selected)
-    if model == "nmf":
-        weights = weights * np.linalg.norm(factors.components_, axis=1)
-    strongest = np.where((np.diff(selected.indptr) > 0) & weights.any(axis=1), weights.argmax(axis=1), -1)
+        if is_sampled:
+            factors.set_params(max_iter=QUICK_STEPS)
+        strongest, strength = joined(in_batches(corpus.index, corpus.rows, place, stage="Placing documents"))
     order = np.argsort(-np.bincount(strongest + 1, minlength=count + 1)[1:], kind="stable")
     return Side(
         model,
         [kept[best(factors.components_[at], max(DEPTHS))].tolist() for at in order],
-        [corpus.rows[best(weights[:, at] * (strongest == at), len(corpus))] for at in order],
+        [corpus.rows[best(strength * (strongest == at), len(corpus))] for at in order],
         seconds,
     )
+
+
+def _lda_shares(model: Any, counts: Any) -> np.ndarray:
+    """LDA's first step for all documents at once, where scikit-learn takes many for each in turn."""
+    words = model.exp_dirichlet_component_
+    shares = counts @ (words / np.maximum(words.sum(axis=0), 1e-300)).T
+    return shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-12)

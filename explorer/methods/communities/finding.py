@@ -26,6 +26,7 @@ from explorer.progress import report
 RULES = ("explorer", "paper")
 MOST_HOPS = 7
 MOST_MATCHES = 30_000  # who is near whom takes a bit for each pair
+MOST_TOKENS = 12_000_000  # of the matches that are read
 
 
 def communities(
@@ -66,7 +67,7 @@ def communities(
         "measure": measure,
     }
     stored = corpus.index.cached(
-        f"communities 10 {corpus.key} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
+        f"communities 11 {corpus.key} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
     )
     return Communities(corpus, parsed, {"query": query, **settings}, stored)
 
@@ -109,7 +110,9 @@ def _find(
         ]
     report("Linking the matches")
     asked = query_terms(index, query)
-    kept = np.searchsorted(found.rows, np.sort(index.sample(found.rows, documents=MOST_MATCHES)))
+    kept = np.searchsorted(
+        found.rows, np.sort(index.sample(found.rows, documents=MOST_MATCHES, tokens=MOST_TOKENS))
+    )
     rows, holds = found.rows[kept], found.holds[kept]
     vectors = words.text_vectors(index, rows, asked)
     links, graph, kept = link_graph(corpus, rows, vectors, links)

@@ -38,8 +38,7 @@ class Anatomy:
 
 
 def dissect(index: Index, row: int, options: Options, known: Background) -> Anatomy:
-    [batch] = batches(index, np.array([row]), "Finding keywords")
-    analysis = analyse(batch, options)
+    [analysis] = batches(index, np.array([row]), "Finding keywords", lambda batch: analyse(batch, options))
     hierarchy, rule = analysis.hierarchy, options.rule
     ranking, kept, levels = hierarchy.ranking(rule), hierarchy.kept(rule), hierarchy.levels
     words = {"number": hierarchy.numbers, "score": hierarchy.scores(rule), "kept": kept}

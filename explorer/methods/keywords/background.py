@@ -1,12 +1,14 @@
 """What a corpus knows that one text cannot: which words are rare or topical, and which phrases are in use."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from explorer.arrays import find
 from explorer.corpus.index import Index
-from explorer.methods.keywords.candidates import batches, find_phrases, sample_rows
+from explorer.methods.keywords.candidates import Batch, batches, find_phrases
 
 SAMPLE_TOKENS = 4_000_000  # of a larger corpus, only so many are counted
 
@@ -43,29 +45,30 @@ class Background:
 
 def background(index: Index) -> Background:
     """The counts of a whole corpus, which are kept with it."""
-    values = index.cached("keyword background 3", lambda: _count(index))
+    values = index.cached("keyword background 6", lambda: _count(index))
     return Background(int(values["size"][0]), values["words"], values["phrases"])
 
 
 def _count(index: Index) -> dict:
-    rows = sample_rows(index, np.flatnonzero(index.original == np.arange(index.size)), SAMPLE_TOKENS)
-    words, phrases = [], []
-    for batch in batches(index, rows, "Counting phrases"):
-        uses = batch.words.with_columns(document=batch.documents).filter(pl.col("term") >= 0)
-        uses = uses.group_by("document", "key").len()
-        words.append(uses.group_by("key").agg(holding=pl.len(), repeating=(pl.col("len") > 1).sum()))
-        phrases.append(find_phrases(batch).select("document", "key").unique().group_by("key").len("holding"))
+    rows = np.sort(index.sample(np.flatnonzero(index.is_original), tokens=SAMPLE_TOKENS))
+    words, phrases = zip(*batches(index, rows, "Counting phrases", _count_batch), strict=True)
     return {"size": np.array([len(rows)]), "words": _sum(words), "phrases": _sum(phrases)}
 
 
-def _sum(tables: list[pl.DataFrame]) -> pl.DataFrame:
+def _count_batch(batch: Batch) -> tuple[pl.DataFrame, pl.DataFrame]:
+    uses = batch.words.with_columns(document=batch.documents).filter(pl.col("term") >= 0)
+    uses = uses.group_by("document", "key").len()
+    return (
+        uses.group_by("key").agg(holding=pl.len(), repeating=(pl.col("len") > 1).sum()),
+        find_phrases(batch).select("document", "key").unique().group_by("key").len("holding"),
+    )
+
+
+def _sum(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(tables).group_by("key").sum().sort("key").rechunk()
 
 
 def _look_up(table: pl.DataFrame, keys: np.ndarray) -> pl.DataFrame:
     """The counts of these keys, which are 0 for a key that the table lacks."""
-    if table.is_empty():
-        return table.drop("key").clear(len(keys)).fill_null(0)
-    known = table["key"].to_numpy()
-    at = np.minimum(np.searchsorted(known, keys), len(known) - 1)
-    return table.drop("key")[at].select(pl.all() * pl.Series(known[at] == keys))
+    at = pl.Series(find(table["key"].to_numpy(), keys))
+    return table.drop("key").select(pl.all().gather(at.set(at < 0, None)).fill_null(0))

@@ -1,13 +1,15 @@
 """The runs of words that could be key phrases: nouns, with the nouns and adjectives before them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
-from explorer.arrays import offsets, owners, ranges
+from explorer.arrays import offsets, places_in_groups, ranges, row_cells
+from explorer.corpus.batches import in_batches
 from explorer.corpus.index import Index
 from explorer.corpus.listed import Listed
 from explorer.methods.keywords.forms import form_table
@@ -15,9 +17,11 @@ from explorer.progress import report
 from explorer.text.hashing import hash_texts
 from explorer.text.languages import WITH_TAGGER, Language, language
 
-BATCH_TOKENS = 300_000
+BATCH_TOKENS = 150_000
 LONGEST_PHRASE = 4  # tokens
 LEAST_SHARE = 0.2  # of a spelling's uses, for it to be taken as a noun or as a noun's modifier
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -35,40 +39,22 @@ class Batch:
     synonyms: pl.DataFrame  # start, length and label of what the word list shows under one name
 
 
-def document_lengths(index: Index, rows: np.ndarray) -> np.ndarray:
-    starts, sentences = index.sentence_starts, index.document_sentences
-    return starts[sentences[rows + 1]] - starts[sentences[rows]]
-
-
-def sample_rows(index: Index, rows: np.ndarray, tokens: int) -> np.ndarray:
-    """All of these rows, or as many as hold about this many tokens, chosen by their text alone."""
-    lengths = document_lengths(index, rows)
-    if lengths.sum() <= tokens:
-        return rows
-    rows, lengths = rows[lengths > 0], lengths[lengths > 0]
-    hashes, sentences = index.stored.arrays["sentence_hashes"], index.document_sentences
-    order = np.argsort(hashes[sentences[rows]] + 3 * hashes[sentences[rows + 1] - 1], kind="stable")
-    return np.sort(rows[order[offsets(lengths[order])[:-1] < tokens]])
-
-
-def batches(index: Index, rows: np.ndarray, stage: str) -> Iterator[Batch]:
-    """These documents in order, few enough at a time to bound memory. There is always one batch."""
-    forms, listed, done = form_table(index), Listed(index.words, language(index.language)), 0
-    starts = offsets(document_lengths(index, rows))[:-1]
-    for part in np.split(rows, np.flatnonzero(np.diff(starts // BATCH_TOKENS)) + 1):
-        report(stage, done, len(rows))
-        done += len(part)
-        yield _read(index, forms, listed, part)
+def batches(index: Index, rows: np.ndarray, stage: str, work: Callable[[Batch], T]) -> Iterator[T]:
+    """`work` on these documents in order, few enough at a time to bound memory. There is always one batch."""
+    forms, listed = form_table(index), Listed(index.words, language(index.language))
+    report(stage, 0, len(rows))
+    return in_batches(
+        index, rows, lambda part: work(_read(index, forms, listed, part)), stage=stage, tokens=BATCH_TOKENS
+    )
 
 
 def _read(index: Index, forms: pl.DataFrame, listed: Listed, rows: np.ndarray) -> Batch:
-    first, last = index.document_sentences[rows], index.document_sentences[rows + 1]
-    sentences, documents = ranges(first, last), owners(offsets(last - first))
+    documents, sentences = row_cells(index.document_sentences, rows)
     is_text = ~index.furniture[sentences]
     sentences, documents = sentences[is_text], documents[is_text]
     starts, ends = index.sentence_starts[sentences], index.sentence_starts[sentences + 1]
-    in_title = np.repeat(sentences < (first + index.title_sentences[rows])[documents], ends - starts)
-    positions, documents = ranges(starts, ends), np.repeat(documents, ends - starts)
+    in_title = np.repeat(sentences < index.bodies[rows[documents]], ends - starts)
+    positions, documents = ranges(starts, ends), np.repeat(documents.astype(np.int32), ends - starts)
     follows = np.ones(len(positions), bool)
     follows[offsets(ends - starts)[:-1]] = False
     stems = forms["stem"].to_numpy()[index.tokens[positions]]
@@ -77,7 +63,7 @@ def _read(index: Index, forms: pl.DataFrame, listed: Listed, rows: np.ndarray) -
         positions, documents, in_title, follows, stems = (
             values[~hidden] for values in (positions, documents, in_title, follows, stems)
         )
-    places = np.arange(len(positions)) - offsets(np.bincount(documents))[documents]
+    places = places_in_groups(documents)
     words = _in_context(
         forms[index.tokens[positions]], documents, follows, in_title, language(index.language)
     )

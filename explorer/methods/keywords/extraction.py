@@ -44,8 +44,9 @@ def analyse(batch: Batch, options: Options) -> Analysis:
 
 def extract(index: Index, rows: np.ndarray, options: Options, known: Background) -> Iterator[pl.DataFrame]:
     """The keywords of each batch of these rows, best first: row, key, terms, text, score and uses."""
-    for batch in batches(index, rows, "Finding keywords"):
-        yield choose(index, analyse(batch, options), options, known)
+    return batches(
+        index, rows, "Finding keywords", lambda batch: choose(index, analyse(batch, options), options, known)
+    )
 
 
 def keyword_lists(index: Index, rows: np.ndarray, options: Options, known: Background) -> pl.Series:

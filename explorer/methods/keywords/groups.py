@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from explorer.arrays import offsets
 from explorer.corpus.corpus import Corpus
-from explorer.corpus.query import holding
+from explorer.corpus.derived import Values
+from explorer.corpus.patterns import Matcher
 from explorer.methods.keywords.background import Background
-from explorer.methods.keywords.extraction import squeezed
+from explorer.methods.keywords.extraction import MOST_KEYWORDS, squeezed
 from explorer.methods.keywords.scoring import distinct
 from explorer.progress import report
 
@@ -29,8 +31,11 @@ class GroupPhrase:
         return len(self.rows)
 
 
-def group_phrases(corpus: Corpus, found: pl.DataFrame, known: Background, top: int) -> list[GroupPhrase]:
-    """Each document votes for its keywords in `found`. Votes count more for what the corpus seldom holds."""
+def count_votes(found: pl.DataFrame, known: Background) -> pl.DataFrame:
+    """The text, score and voting rows of the best phrases.
+
+    Each document votes for its keywords in `found`. Votes count more for what the corpus seldom holds.
+    """
     column = pl.col
     votes = (
         found.with_columns(vote=1 / (1 + pl.int_range(pl.len()).over("row")).sqrt())
@@ -48,11 +53,19 @@ def group_phrases(corpus: Corpus, found: pl.DataFrame, known: Background, top: i
     bonus = pl.when(column("text").str.contains(" ")).then(PHRASE_BONUS).otherwise(1)
     ranked = votes.with_columns(score=(column("vote") * pl.Series(rarity) * bonus).round(4))
     ranked = ranked.sort(-column("score"), "text").filter(squeezed(column("text")).is_first_distinct())
-    ranked = ranked.filter(distinct(ranked["terms"].to_numpy(), np.zeros(len(ranked)), top))
-    phrases: list[GroupPhrase] = []
-    for text, score, voters in ranked.select("text", "score", "row").iter_rows():
-        report("Finding the phrases' documents", len(phrases), len(ranked))
-        rows = holding(corpus.index, text)
-        others = np.setdiff1d(rows[corpus.mask[rows]], voters)
-        phrases.append(GroupPhrase(text, score, len(voters), np.concatenate([voters, others])))
-    return phrases
+    is_new = distinct(ranked["terms"].to_numpy(), np.zeros(len(ranked)), MOST_KEYWORDS)
+    return ranked.filter(is_new).select("text", "score", voters="row")
+
+
+def holders(corpus: Corpus, ranked: pl.DataFrame) -> Values:
+    """The selected rows that hold each of these phrases, its voters first, and where each phrase's start."""
+    report("Finding the phrases' documents")
+    found = Matcher(corpus.index, ranked["text"].to_list()).holders(corpus.rows.astype(np.int32))
+    rows = [
+        np.concatenate([voters.to_numpy(), held[~np.isin(held, voters.to_numpy())]], dtype=np.int32)
+        for voters, held in zip(ranked["voters"], found, strict=True)
+    ]
+    return {
+        "rows": np.concatenate([np.empty(0, np.int32), *rows]),
+        "starts": offsets(np.array(list(map(len, rows)), int)),
+    }

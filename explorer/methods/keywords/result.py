@@ -1,21 +1,21 @@
 """The keywords of a selection. Each part is computed when it is first asked for."""
 
+from collections.abc import Callable
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from explorer.corpus.corpus import Corpus
+from explorer.corpus.derived import Values
 from explorer.corpus.evidence import Evidence
-from explorer.corpus.query import holding
 from explorer.errors import InputError
 from explorer.methods.keywords.anatomy import Anatomy, dissect
 from explorer.methods.keywords.background import Background
-from explorer.methods.keywords.candidates import sample_rows
 from explorer.methods.keywords.extraction import Options, extract, keyword_lists
-from explorer.methods.keywords.groups import GroupPhrase, group_phrases
+from explorer.methods.keywords.groups import GroupPhrase, count_votes, holders
 from explorer.methods.keywords.scoring import WEIGHTS
 from explorer.methods.result import Result
 from explorer.text.languages import WITH_TAGGER, language
@@ -31,7 +31,6 @@ class Keywords(Result):
 
     def __init__(self, corpus: Corpus, options: Options, known: Background) -> None:
         self.corpus, self.options, self._known = corpus, options, known
-        self._voters = sample_rows(corpus.index, corpus.distinct_rows, GROUP_TOKENS)
         self._groups: dict[int, list[GroupPhrase]] = {}
         self._anatomies: dict[int, Anatomy] = {}
 
@@ -50,15 +49,22 @@ class Keywords(Result):
     def group(self, *, top: int) -> list[GroupPhrase]:
         """The same, but any number of them."""
         if Options(top=top).top not in self._groups:
-            self._groups[top] = group_phrases(self.corpus, self._votes, self._known, top)
+            ranked = self._ranked.head(top)
+            found = self._cached(f"holders {top}", lambda: holders(self.corpus, ranked))
+            described = ranked.with_columns(pl.col("voters").list.len()).iter_rows()
+            self._groups[top] = [
+                GroupPhrase(text, score, voters, found["rows"][first:last])
+                for (text, score, voters), (first, last) in zip(
+                    described, pairwise(found["starts"]), strict=True
+                )
+            ]
         return self._groups[top]
 
     def evidence(self, phrase: str | GroupPhrase) -> Evidence:
         """The selected documents that hold a phrase."""
         if isinstance(phrase, GroupPhrase):
             return Evidence(phrase.text, phrase.rows, (phrase.text,))
-        rows = holding(self.corpus.index, phrase)
-        return Evidence(phrase, rows[self.corpus.mask[rows]], (phrase,))
+        return Evidence(phrase, self.corpus.holding(phrase), (phrase,))
 
     def anatomy(self, document: str | None = None) -> Anatomy:
         """How the document with this id, or else the first one selected, came by its keywords."""
@@ -92,17 +98,19 @@ class Keywords(Result):
         return keyword_lists(self.corpus.index, self.corpus.rows, self.options, self._known)
 
     @cached_property
-    def _votes(self) -> pl.DataFrame:
-        index = self.corpus.index
+    def _voters(self) -> np.ndarray:
+        return np.sort(self.corpus.index.sample(self.corpus.distinct_rows, tokens=GROUP_TOKENS))
 
-        def build() -> dict[str, pl.DataFrame]:
-            return {"votes": pl.concat(extract(index, self._voters, self.options, self._known))}
+    @property
+    def _ranked(self) -> pl.DataFrame:
+        def build() -> Values:
+            found = pl.concat(extract(self.corpus.index, self._voters, self.options, self._known))
+            return {"ranked": count_votes(found, self._known)}
 
-        # Those of the whole corpus are kept, since every visitor starts from them.
-        is_whole = len(self.corpus) == index.size
-        return (index.cached(f"keyword votes 2 {self.options} {WEIGHTS}", build) if is_whole else build())[
-            "votes"
-        ]
+        return self._cached("votes", build)["ranked"]
+
+    def _cached(self, name: str, build: Callable[[], Values]) -> Values:
+        return self.corpus.index.cached(f"keyword {name} 5 {self.options} {WEIGHTS} {self.corpus.key}", build)
 
     @property
     def note(self) -> str:

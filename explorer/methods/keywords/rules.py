@@ -13,6 +13,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from explorer.arrays import places_in_groups
 from explorer.methods.keywords.degeneracy import core_numbers, truss_numbers
 from explorer.methods.keywords.graph import WordGraph
 
@@ -100,7 +101,7 @@ class Hierarchy:
         if rule in LEVEL_RULES:
             return self._kept_levels(rule)[self.levels.of_nodes]
         ranking = self.ranking(rule)
-        places, sizes = places_in_groups(documents)
+        places, sizes = _places_and_sizes(documents)
         if rule in ("cre", "tre"):
             last = elbows(self.scores(rule)[ranking], documents)
         else:
@@ -111,7 +112,7 @@ class Hierarchy:
 
     def _kept_levels(self, rule: str) -> np.ndarray:
         levels = self.levels
-        places, sizes = places_in_groups(levels.documents)
+        places, sizes = _places_and_sizes(levels.documents)
         if rule == "main":
             return places == 0
         if rule == "inf":
@@ -121,26 +122,24 @@ class Hierarchy:
         return places <= np.where(sizes < 3, densest, elbows(levels.densities, levels.documents))
 
 
-def places_in_groups(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For ascending group numbers: each item's place in its group, and the size of that group."""
-    sizes = np.bincount(groups)
-    return np.arange(len(groups)) - (np.cumsum(sizes) - sizes)[groups], sizes[groups]
+def _places_and_sizes(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return places_in_groups(groups), np.bincount(groups)[groups]
 
 
 def elbows(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """For each item, the place in its group of the point farthest from the chord of the group's curve."""
-    places, sizes = places_in_groups(groups)
+    places, sizes = _places_and_sizes(groups)
     firsts = np.arange(len(groups)) - places
     first, last = values[firsts], values[firsts + sizes - 1]
     return _first_highest(np.abs((last - first) * places - (sizes - 1) * (values - first)), groups)
 
 
 def _first_highest(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    places, _ = places_in_groups(groups)
+    places = places_in_groups(groups)
     order = np.lexsort((-values.astype(np.float64), groups))
     return places[order[np.arange(len(groups)) - places]]
 
 
 def _running_sum(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     totals = np.cumsum(values)
-    return totals - (totals - values)[np.arange(len(groups)) - places_in_groups(groups)[0]]
+    return totals - (totals - values)[np.arange(len(groups)) - places_in_groups(groups)]
