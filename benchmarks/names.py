@@ -7,7 +7,8 @@ import polars as pl
 
 from benchmarks.harness import fresh_corpus, main, print_table
 from explorer.corpus.index import Index
-from explorer.text.reader import load_model
+from explorer.text.model_process import load
+from explorer.text.models import model_folder
 from explorer.text.tokens import tokenize
 
 GOLD_SETS = ("entities_conll2003_test", "entities_wikigold")
@@ -42,7 +43,7 @@ def our_spans(index: Index, texts: list[str]) -> Spans:
 def spacy_spans(texts: list[str]) -> Spans:
     """A leading "the" and a trailing "'s" are taken off, as the gold sets leave them out."""
     found = set()
-    for row, doc in enumerate(load_model("en", "ner").pipe(texts)):
+    for row, doc in enumerate(load(str(model_folder("en")), "ner").pipe(texts)):
         for entity in doc.ents:
             span = entity[entity[0].lower_ == "the" : len(entity) - (entity[-1].text == "'s")]
             if entity.label_ in LABELS and len(span):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import explorer
-from benchmarks.browser import kernels
+from benchmarks.browser import DOCUMENTS, kernels, wait_for
 from benchmarks.harness import print_table
 from explorer.views.page import TABS
 from explorer.views.state import to_address
@@ -45,10 +45,7 @@ def tab_times(folder: Path, state: Mapping[str, Any]) -> dict[str, str]:
             drawn(screen.visit(url, state) if name == TABS[0] else screen.tab(name))
             found[f"browser: {name}"] = f"{time.perf_counter() - start:.1f} s"
             if (lines := screen.find(".ex-ranking :is(li button, tbody tr)")).count() > 1:
-                before, start = screen.find(".ex-documents h2").inner_text(), time.perf_counter()
-                lines.nth(1).click()
-                screen.find(".ex-documents h2").filter(has_not_text=before).wait_for()
-                clicks.append(time.perf_counter() - start)
+                clicks.append(wait_for(screen, lines.nth(1).click, DOCUMENTS))
             start = time.perf_counter()
     return found | {"browser: slowest click": f"{max(clicks):.1f} s"}
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from explorer import progress
+from explorer.wording import shortened
 
 WIDEST_CELL = 70
 
@@ -69,4 +70,4 @@ def _cell(value: Any) -> str:
     text = "" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
     # Control characters in a document must not steer the terminal.
     text = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text[: 2 * WIDEST_CELL])
-    return text if len(text) <= WIDEST_CELL else text[: WIDEST_CELL - 1] + "…"
+    return shortened(text, WIDEST_CELL)

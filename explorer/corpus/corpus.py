@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from explorer.corpus.index import NO_DATE, WORDS_FILE, Index
+from explorer.corpus.index import NO_DATE, Index
 from explorer.corpus.periods import Day, day_range
-from explorer.corpus.store import Stored, is_corpus
+from explorer.corpus.store import WORDS_FILE, Stored, is_corpus
 from explorer.corpus.wordlist import WordList
 from explorer.errors import InputError
 

@@ -17,6 +17,7 @@ from explorer.corpus.store import Stored
 from explorer.corpus.wordlist import WordList
 from explorer.progress import report
 from explorer.text.languages import language
+from explorer.text.models import model_setting
 from explorer.text.words import Kind, describe
 
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 
 NO_DATE = np.iinfo(np.int32).min
 RULES = 13  # raise it with any change to what is derived, so that kept values are built again
-WORDS_FILE = "words.txt"
 BLOCK_TOKENS = 2**22
 HELD_BLOCKS = 48  # read before their pages are let go
 
@@ -44,7 +44,7 @@ class Index:
         self.document_sentences = stored.arrays["document_sentences"]
         self.title_sentences = stored.arrays["title_sentences"]
         self.size = len(self.title_sentences)
-        self.model = os.environ.get(f"EXPLORER_MODEL_{self.language.upper()}", "")  # if the user names one
+        self.model = os.environ.get(model_setting(self.language), "")  # if the user names one
         self._revision = f"{stored.manifest.revision} {RULES} {self.model}"
         self.fingerprint = hashlib.sha256(f"{self._revision} {words.rules}".encode()).hexdigest()[:32]
 

@@ -93,9 +93,9 @@ class Library:
         return load(source, words=words if words.exists() else None)
 
     def demo(self, key: str) -> Demo | None:
-        from explorer.readers.demos import DEMOS
+        from explorer.readers.demos import demo_of
 
-        return DEMOS.get(key.removeprefix("demo:"))
+        return demo_of(key)
 
     def create(self, title: str, files: Sequence[Path], **options: Any) -> tuple[str, ImportReport]:
         """Import files as a new corpus, with the options of `import_documents`. Gives its key too."""
@@ -151,8 +151,7 @@ class Library:
 
     def _words_file(self, key: str) -> Path:
         """Inside a stored corpus of the user's, where commands find it too. Otherwise in the library."""
-        from explorer.corpus.index import WORDS_FILE
-        from explorer.corpus.store import is_corpus
+        from explorer.corpus.store import WORDS_FILE, is_corpus
 
         source = Path(self._entry(key).source)
         if key in self.own() or (not self.shared and source.is_absolute() and is_corpus(source)):

@@ -21,6 +21,7 @@ from explorer.errors import InputError
 from explorer.readers.columns import Columns, named
 from explorer.readers.demos import demo_documents, demo_of
 from explorer.readers.paths import LOCK, existing, files_in
+from explorer.text.reader import expect_reading
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -60,6 +61,7 @@ def load(
         language = language or _language_of(source)
         folder = cache_folder() / "corpora" / _key(sources, links, language, columns or None, day_first)
         if not _is_whole(folder):
+            expect_reading(language or "en")
             _forget_unused(folder.parent)
             report = _import(sources, folder, language, columns, day_first, links, only_once=True)
             for remark in () if _is_demo(source) else report.remarks:

@@ -27,6 +27,7 @@ from explorer.errors import InputError
 from explorer.progress import report
 from explorer.readers.given import visible
 from explorer.readers.paths import LOCK
+from explorer.saving import write_whole
 from explorer.text import languages
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+WORDS_FILE = "words.txt"
 _DATA = "data-" + "[0-9a-f]" * 32
 SHARD_BYTES = 8_000_000
 CLUSTER_SHARDS = 32  # in flight at once
@@ -168,16 +170,8 @@ class Writer:
         for path in (self._folder / self.manifest.data).iterdir():
             with path.open("ab") as file:
                 os.fsync(file.fileno())
-        draft = self._folder / f"{MANIFEST}.draft"
-        with draft.open("w") as file:
-            json.dump(
-                asdict(replace(self.manifest, revision=uuid.uuid4().hex, reading=self.reading)),
-                file,
-                indent=2,
-            )
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._folder / MANIFEST)
+        manifest = replace(self.manifest, revision=uuid.uuid4().hex, reading=self.reading)
+        write_whole(self._folder / MANIFEST, json.dumps(asdict(manifest), indent=2).encode())
         shutil.rmtree(self._folder / "derived", ignore_errors=True)
 
     def _write_next(self) -> None:
@@ -248,7 +242,7 @@ def writing(
 
 
 def _strangers(folder: Path) -> Iterator[Path]:
-    ours = (LOCK, MANIFEST + ".draft", _DATA, "words.txt", ".*")
+    ours = (LOCK, _DATA, WORDS_FILE, ".*")
     return (path for path in folder.iterdir() if not any(map(path.match, ours)))
 
 

@@ -1,5 +1,6 @@
 """What is known of each language before any text is read: stop words and a stemmer."""
 
+import re
 import runpy
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -85,6 +86,14 @@ def language(code: str) -> Language:
     name = LANGUAGES[code]
     algorithm = name.lower() if name.lower() in Stemmer.algorithms() else None
     return Language(code, name, frozenset() if code == "other" else _stop_words(code), algorithm)
+
+
+def likely_language(text: str) -> str:
+    """The language with the most stop words in `text`, if it clearly beats English."""
+    words = set(re.findall(r"\w\w+", text.lower()))
+    hits = {code: len(words & language(code).stop_words) for code in LANGUAGES}
+    best = max(hits, key=hits.__getitem__)
+    return best if hits[best] > 2 * hits["en"] + 2 else ""
 
 
 def _stop_words(code: str) -> frozenset[str]:

@@ -10,9 +10,14 @@ from explorer.errors import InputError
 from explorer.progress import report
 
 
+def model_setting(language: str) -> str:
+    """The environment variable in which a user may name a model of their own."""
+    return f"EXPLORER_MODEL_{language.upper()}"
+
+
 def model_folder(language: str) -> Path | None:
     """The folder that `spacy.load` takes for this language, or None if it has no model."""
-    setting = f"EXPLORER_MODEL_{language.upper()}"
+    setting = model_setting(language)
     if local := os.environ.get(setting):
         folder = Path(local).expanduser().absolute()
         if not (folder / "config.cfg").is_file():

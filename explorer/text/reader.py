@@ -1,44 +1,79 @@
-"""The language model. It is slow, so it reads short windows of words and never whole texts."""
+"""The language model. It is slow, so it reads short windows of words and never whole texts.
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from threading import Lock
-from typing import Any, Literal
+It runs in a process of its own, which starts up on another core and takes its memory along when it is idle.
+"""
 
-from explorer.arrays import cores
+import atexit
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Literal
+
 from explorer.progress import report
+from explorer.text import model_process
+from explorer.text.languages import WITH_NAMES_MODEL
 from explorer.text.models import model_folder
 
 Component = Literal["ner", "tagger"]
 
-_BATCH = 128
-_UNUSED = {
-    "ner": ["tok2vec", "tagger", "morphologizer", "attribute_ruler", "parser", "senter", "lemmatizer"],
-    "tagger": ["ner", "parser", "senter", "lemmatizer"],
-}
-_loading = Lock()
+IDLE_SECONDS = 30
+WINDOWS_AT_ONCE = 4 * model_process.BATCH
 
 
-def load_model(language: str, component: Component) -> Any:
-    """The part of the language's spaCy pipeline that does this job, or None if there is none."""
-    with _loading:
-        return _load(language, component)
+class _Reader:
+    def __init__(self) -> None:
+        self._turn = threading.RLock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._idle = threading.Timer(IDLE_SECONDS, self.stop)
+
+    @contextmanager
+    def running(self) -> Iterator[subprocess.Popen[bytes]]:
+        with self._turn:
+            self._idle.cancel()
+            if self._process is None or self._process.poll() is not None:
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", model_process.__file__],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    # The matrices are too small for BLAS to share out, so whole batches are shared out instead.
+                    env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
+                    start_new_session=True,  # Ctrl+C is for this process to answer
+                )
+            try:
+                yield self._process
+            except BaseException:
+                self.stop()  # An answer may be half read.
+                raise
+            self._idle = threading.Timer(IDLE_SECONDS, self.stop)
+            self._idle.daemon = True
+            self._idle.start()
+
+    def stop(self) -> None:
+        with self._turn:
+            if process := self._process:
+                self._process = None
+                process.kill()
+                process.communicate()
 
 
-@cache
-def _load(language: str, component: Component) -> Any:
-    folder = model_folder(language)
-    if folder is None:
-        return None
-    import spacy
-    from thinc.api import NumpyOps
+_readers: dict[int, _Reader] = {}  # by process, since a fork must not talk into its parent's pipes
 
-    model = spacy.load(folder, exclude=_UNUSED[component])
-    for _, part in model.pipeline:
-        for layer in part.model.walk() if hasattr(part, "model") else ():
-            layer.ops = NumpyOps(use_blis=False)  # NumPy's matrix product is much the quicker
-    return model if model.pipe_names else None
+
+def _reader() -> _Reader:
+    if os.getpid() not in _readers:
+        atexit.register(_readers.setdefault(os.getpid(), _Reader()).stop)
+    return _readers[os.getpid()]
+
+
+def expect_reading(language: str) -> None:
+    """Start the model's process now, so that it is ready when the windows are."""
+    if language in WITH_NAMES_MODEL:
+        with _reader().running():
+            pass
 
 
 def read_windows(language: str, component: Component, windows: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -46,24 +81,18 @@ def read_windows(language: str, component: Component, windows: Sequence[Sequence
 
     Without a model for the job, every label is empty.
     """
-    model = load_model(language, component) if windows else None
-    if model is None:
+    folder = model_folder(language) if windows else None
+    if folder is None:
         return [[""] * len(window) for window in windows]
-    from spacy.tokens import Doc
-    from threadpoolctl import threadpool_limits
-
-    def read(docs: list[Doc]) -> list[list[str]]:
-        if component == "tagger":
-            return [[word.pos_ for word in doc] for doc in model.pipe(docs)]
-        return [
-            [f"{w.ent_iob_}-{w.ent_type_}" if w.ent_type else "O" for w in doc] for doc in model.pipe(docs)
-        ]
-
-    docs = [Doc(model.vocab, words=[word or "-" for word in words]) for words in windows]
     labels: list[list[str]] = []
-    # The matrices are too small for BLAS to share out, so whole batches are shared out instead.
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(min(cores(), 2)) as pool:
-        for batch in pool.map(read, (docs[at : at + _BATCH] for at in range(0, len(docs), _BATCH))):
-            labels += batch
-            report("Reading names" if component == "ner" else "Reading word classes", len(labels), len(docs))
+    for at in range(0, len(windows), WINDOWS_AT_ONCE):
+        report("Reading names" if component == "ner" else "Reading word classes", at, len(windows))
+        request = json.dumps([str(folder), component, list(map(list, windows[at : at + WINDOWS_AT_ONCE]))])
+        with _reader().running() as process:
+            assert process.stdin and process.stdout
+            process.stdin.write(f"{request}\n".encode())
+            process.stdin.flush()
+            if not (answer := process.stdout.readline()):
+                raise RuntimeError(f"The language model in {folder} stopped. The terminal says why.")
+        labels += json.loads(answer)
     return labels

@@ -43,10 +43,6 @@ class Dropzone(Part):
         self._offer: object = None
         self._coming: list[tuple[Path, int]] = []
         self._at = self._received = self._total = 0
-        self.on_msg(lambda _, message, buffers: self._take(message, buffers))
-
-    def receive(self, message: dict[str, Any]) -> None:
-        """Messages come with buffers here, so `_take` has them."""
 
     def clear(self) -> None:
         """Forget all files, and stop any that are on their way."""
@@ -54,7 +50,7 @@ class Dropzone(Part):
         for folder in Path(self._temporary.name).iterdir():
             shutil.rmtree(folder, ignore_errors=True)
 
-    def _take(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
+    def receive(self, message: dict[str, Any]) -> None:
         try:
             if "files" in message:
                 self._accept(
@@ -63,7 +59,7 @@ class Dropzone(Part):
             elif self._offer is None or message["offer"] != self._offer:
                 return
             else:
-                self._store(buffers[0] if buffers else memoryview(b""))
+                self._store(next(iter(message["buffers"]), memoryview(b"")))
             self._ask()
         except Exception as error:
             self._offer = None

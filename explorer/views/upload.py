@@ -1,7 +1,6 @@
 """The "Add yours" sheet: upload, preview, confirm, import, explore. It also lists the user's own corpora."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -11,11 +10,12 @@ from markupsafe import Markup
 from explorer.corpus.library import Library
 from explorer.readers.preview import Preview, preview
 from explorer.readers.report import ImportReport
-from explorer.text.languages import LANGUAGES, language
+from explorer.text.languages import LANGUAGES, language, likely_language
 from explorer.views.dropzone import Dropzone
 from explorer.views.job import Job
 from explorer.views.page import Status
-from explorer.views.part import Html, counted, reveal
+from explorer.views.part import Html, options, reveal
+from explorer.wording import counted, day_text
 
 FORMATS = (
     "CSV, Excel, JSON or Parquet; text, HTML, PDF or Word files, also in a zip; feeds; "
@@ -89,26 +89,31 @@ class UploadPanel(widgets.Box):
 
     def look(self) -> None:
         """Show the first documents as they would be imported."""
-        files, options = list(self.dropzone.files), self._reading()
+        files, reading = list(self.dropzone.files), self._reading()
 
-        def show(found: Preview) -> None:
-            self._preview = found
-            self._choices["language"] = self._choices["language"] or _likely_language(found)
+        def work() -> tuple[Preview, str]:
+            found = preview(files, **reading)
+            texts = found.documents["title", "text"].iter_rows()
+            return found, likely_language(" ".join(f"{title} {text[:2000]}" for title, text in texts))
+
+        def show(seen: tuple[Preview, str]) -> None:
+            self._preview = seen[0]
+            self._choices["language"] = self._choices["language"] or seen[1]
             self._draw()
 
         self.report.write("")
         self.status.working("Looking at the files")
-        self._job.start(lambda: preview(files, **options), show)
+        self._job.start(work, show)
 
     def run(self) -> None:
         """Import the files."""
-        files, options, choices = list(self.dropzone.files), self._reading(), dict(self._choices)
+        files, reading, choices = list(self.dropzone.files), self._reading(), dict(self._choices)
 
         def work() -> tuple[str, ImportReport]:
             if key := choices["into"]:
-                return key, self.library.add(key, files, **options)
+                return key, self.library.add(key, files, **reading)
             return self.library.create(
-                choices["title"], files, language=choices["language"] or "en", **options
+                choices["title"], files, language=choices["language"] or "en", **reading
             )
 
         for part in self.dropzone, self.form, self.own:
@@ -237,23 +242,9 @@ class UploadPanel(widgets.Box):
         self.own.write(listing + _hints([kept]))
 
 
-def _likely_language(found: Preview) -> str:
-    """The language with the most stop words in the first documents, if it clearly beats English."""
-    texts = (f"{one['title']} {one['text'][:2000]}" for one in found.documents.iter_rows(named=True))
-    words = set(re.findall(r"\w\w+", " ".join(texts).lower()))
-    hits = {code: len(words & language(code).stop_words) for code in LANGUAGES}
-    best = max(hits, key=hits.__getitem__)
-    return best if hits[best] > 2 * hits["en"] + 2 else ""
-
-
-def _select(label: str, key: str, options: Mapping[str, str], chosen: str) -> Markup:
-    option = Markup('<option value="{}" {}>{}</option>')
-    listed = Markup().join(
-        option.format(value, "selected" * (value == chosen), text) for value, text in options.items()
-    )
-    return Markup('<label>{0}<select aria-label="{0}" data-key="{1}">{2}</select></label>').format(
-        label, key, listed
-    )
+def _select(label: str, key: str, labels: Mapping[str, str], chosen: str) -> Markup:
+    menu = Markup('<label>{0}<select aria-label="{0}" data-key="{1}">{2}</select></label>')
+    return menu.format(label, key, options(labels, chosen))
 
 
 def _fields(fields: list[Markup]) -> Markup:
@@ -268,7 +259,7 @@ def _table(found: Preview) -> Markup:
     """The first documents. Months are spelt out, so that a wrong order of day and month shows."""
     rows = [
         {
-            "Date": f"{one['date'].day} {one['date']:%b %Y}" if one["date"] else "",
+            "Date": day_text(one["date"]) if one["date"] else "",
             "Source": one["source"] or "",
             "Title": one["title"],
             "Text": one["text"],

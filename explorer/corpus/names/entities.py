@@ -18,10 +18,11 @@ from explorer.corpus.names.stands import Stands
 from explorer.corpus.names.surnames import resolve, short_forms
 from explorer.progress import report
 from explorer.text.languages import language
-from explorer.text.reader import load_model
+from explorer.text.reader import expect_reading
 
 NAMED_IN_FULL = 20  # documents, within which a real person would be
 CREDIT_MENTIONS = 10  # before a name can be told to be a credit
+SIDE_BY_SIDE = 2**28  # tokens, beyond which two passes at once would cost more memory than they save time
 
 
 def find_names(index: Index) -> Values:
@@ -74,12 +75,11 @@ def find_names(index: Index) -> Values:
 
 def _spot(index: Index) -> Values:
     """The names, commonest first, and their mentions."""
-    # Loading the model and reading with it each keep one core busy, so array work runs beside them.
-    with ThreadPoolExecutor(1) as beside:
-        counted = beside.submit(name_words, index)
-        load_model(index.language, "ner")
-        words = counted.result()
-        beside.submit(lambda: index.term_parts)
+    expect_reading(index.language)
+    words = name_words(index)
+    with ThreadPoolExecutor(1) as beside:  # while this process waits for the model
+        if len(index.tokens) < SIDE_BY_SIDE:
+            beside.submit(lambda: index.term_parts)
         known = Dictionary(index, words)
     names = sorted(known.types)
     is_person = np.array([known.types[name] == PERSON for name in names], bool)

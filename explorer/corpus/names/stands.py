@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from explorer.arrays import ranges
+from explorer.corpus.weighting import rarity
 
 COMPANY_DOCUMENTS = 40  # read per name to learn its company
 
@@ -20,7 +21,7 @@ class Stands:
         self._names = csr_array((np.ones(len(names), bool), (documents, names)), shape)
         self._documents = self._names.T.tocsr()
         self.counts = np.diff(self._documents.indptr)
-        self._rarity = np.log((len(draws) + 1) / np.maximum(self.counts, 1))
+        self._rarity = rarity(self.counts, len(draws))
         self._company = cache(self._find_company)
 
     def documents(self, name: int) -> np.ndarray:

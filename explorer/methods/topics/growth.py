@@ -7,7 +7,7 @@ from numba import njit
 from explorer.arrays import best, owners, ranges, tally
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
-from explorer.methods.topics.nodes import CONCEPT, TERM, Node, Nodes, rarity
+from explorer.methods.topics.nodes import CONCEPT, TERM, Node, Nodes, capped_rarity
 from explorer.methods.topics.profiles import Profiles
 from explorer.methods.topics.result import Link, Topic
 from explorer.methods.topics.stories import Story, seed_rows
@@ -35,7 +35,7 @@ class Growth:
             index.term_spread if self._type == TERM else tally(nodes.terms, len(labels)),
             np.bincount(nodes.pairs["prominent"], minlength=len(nodes.labels)),
         )
-        terms, anchors = (rarity(spread, index.size) for spread in spreads)
+        terms, anchors = (capped_rarity(spread, index.size) for spread in spreads)
         if self._type == TERM:
             is_leftover = labels.is_in(index.names.leftovers.implode()) | labels.str.contains(r"^\p{Lu}.*-")
             terms[is_leftover.to_numpy()] = 0

@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from explorer.arrays import joined, offsets, owners
+from explorer.arrays import joined, offsets, owners, tally
 from explorer.corpus.derived import Values
 from explorer.corpus.evidence import Evidence
 from explorer.corpus.index import Index
+from explorer.corpus.weighting import rarity
 from explorer.methods.topics.network import WINDOW, meet
 from explorer.methods.topics.profiles import strongest
 from explorer.text.words import REPOST
@@ -156,12 +157,11 @@ def _concepts(index: Index) -> Values:
     )
     is_noun = 2 * as_noun > np.bincount(index.form_terms[is_word], uses[is_word], term_count)
     is_noun &= ~(index.terms.str.contains(time_pattern(index.language)) | (index.terms == REPOST)).to_numpy()
-    heads = [units.terms_of(unit)[-1] for unit in range(term_count, len(units.labels))]
-    is_noun = np.concatenate([is_noun, is_noun[heads]])
+    is_noun = np.concatenate([is_noun, is_noun[units.terms[units.term_starts[term_count + 1 :] - 1]]])
     counts = units.counts
-    spread = np.bincount(counts.indices, minlength=len(is_noun))
+    spread = tally(counts.indices, len(is_noun))
     is_subject = is_noun & (spread >= min(2 + index.size // 500, 20))  # and not a detail
-    weights = is_subject * (0.01 + rarity(spread, index.size) ** 2)
+    weights = is_subject * (0.01 + capped_rarity(spread, index.size) ** 2)
     weights[term_count:] *= 1.5  # a phrase says more than a word as rare
     ids, scores = strongest(counts.indptr, counts.indices, counts.data, weights, MOST_PROMINENT)
     starts = 2 * offsets((scores > 0).sum(axis=1))
@@ -176,9 +176,9 @@ def _concepts(index: Index) -> Values:
     }
 
 
-def rarity(spread: np.ndarray, size: int) -> np.ndarray:
+def capped_rarity(spread: np.ndarray, size: int) -> np.ndarray:
     """From 0 for what all documents hold to 1 for what few do. Rarer counts no more, or typing errors would lead."""
-    return np.minimum(np.log((size + 1) / np.maximum(spread, 1)) / np.log(RARE), 1)
+    return np.minimum(rarity(spread, size) / np.log(RARE), 1)
 
 
 @njit(cache=True, nogil=True)

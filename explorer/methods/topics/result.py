@@ -14,6 +14,7 @@ from explorer.corpus.evidence import Evidence
 from explorer.errors import NOTHING_SELECTED
 from explorer.methods.result import Result
 from explorer.methods.topics.nodes import Node, Nodes
+from explorer.wording import counted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -107,8 +108,9 @@ class Topics(Result):
         covered = len(self.corpus) - len(self.uncovered())
         copies = len(self.corpus) - len(self.corpus.distinct_rows)
         return (
-            f"{len(self.topics)} topics cover {covered:,} of {len(self.corpus):,} documents."
-            + (f" {copies:,} are copies, which are counted but weigh once." if copies else "")
+            f"{counted(len(self.topics), 'topic')} cover{'s' * (len(self.topics) == 1)} "
+            + f"{covered:,} of {len(self.corpus):,} documents."
+            + (f" Copies ({copies:,}) are counted but weigh once." if copies else "")
             + (" They are built around key words, not names." if self.nodes.kind == "words" else "")
         )
 

@@ -1,0 +1,52 @@
+"""The program that runs a spaCy model. Each line of input is a request in JSON, and gets one line of answer."""
+
+import json
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from typing import Any
+
+BATCH = 128
+UNUSED = {
+    "ner": ["tok2vec", "tagger", "morphologizer", "attribute_ruler", "parser", "senter", "lemmatizer"],
+    "tagger": ["ner", "parser", "senter", "lemmatizer"],
+}
+
+
+@cache
+def load(folder: str, component: str) -> Any:
+    """The part of the pipeline that does this job."""
+    import spacy
+    from thinc.api import NumpyOps
+
+    model = spacy.load(folder, exclude=UNUSED[component])
+    for _, part in model.pipeline:
+        for layer in part.model.walk() if hasattr(part, "model") else ():
+            layer.ops = NumpyOps(use_blis=False)  # NumPy's matrix product is much the quicker
+    return model
+
+
+def labels(model: Any, component: str, docs: list[Any]) -> list[list[str]]:
+    if not model.pipe_names:
+        return [[""] * len(doc) for doc in docs]
+    if component == "tagger":
+        return [[word.pos_ for word in doc] for doc in model.pipe(docs)]
+    return [[f"{w.ent_iob_}-{w.ent_type_}" if w.ent_type else "O" for w in doc] for doc in model.pipe(docs)]
+
+
+def answer_requests() -> None:
+    answers, sys.stdout = sys.stdout, sys.stderr  # whatever a library prints is no answer
+    from spacy.tokens import Doc
+
+    with ThreadPoolExecutor(2) as pool:
+        for line in sys.stdin:
+            folder, component, windows = json.loads(line)
+            model = load(folder, component)
+            docs = [Doc(model.vocab, words=[word or "-" for word in words]) for words in windows]
+            batches = (docs[at : at + BATCH] for at in range(0, len(docs), BATCH))
+            read = [one for batch in pool.map(partial(labels, model, component), batches) for one in batch]
+            print(json.dumps(read), file=answers, flush=True)
+
+
+if __name__ == "__main__":
+    answer_requests()
