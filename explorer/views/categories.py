@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
+import numpy as np
 from markupsafe import Markup
 
 from explorer.corpus.corpus import Corpus
@@ -164,10 +165,12 @@ class CategoriesPage(Page):
             self.map.graph.nodes[ends[0]]["category"],
             [t for t in ends if t not in self.result.names],
         )
-        if len(texts) == 2:
-            self.open_phrase(name, *texts)
-        else:
-            self.session.open(self.result.phrase_evidence(name, *texts, own_only=True))
+        found = self.result.phrase_evidence(name, *texts, own_only=len(texts) == 1)
+        if not len(found):  # An edge joins phrases that are used alike, which need never meet.
+            rows = np.unique(np.concatenate([self.result.phrase_evidence(name, text).rows for text in texts]))
+            found = Evidence(" or ".join(texts), rows, tuple(texts))
+        self.list.choose(None)
+        self.session.open(found)
 
     def _judge(self, verdict: Callable[[Category, str], Category], name: str, phrase: str) -> None:
         """Write the verdict into the names, which runs them again and keeps it in the address."""

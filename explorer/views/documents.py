@@ -13,7 +13,6 @@ from markupsafe import Markup
 from explorer import progress
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence, Passage, marked_title, passages
-from explorer.corpus.query import holding
 from explorer.export.bylines import byline, web_link
 from explorer.readers.columns import FIELDS
 from explorer.views.job import Job
@@ -122,9 +121,7 @@ class Documents(Html):
         self.session.open(replace(self.evidence, label="Copies of one text", rows=rows))
 
     def _open_keyword(self, phrase: str) -> None:
-        corpus = self.session.corpus
-        rows = holding(corpus.index, phrase)
-        self.session.open(Evidence(phrase, rows[corpus.mask[rows]], words=(phrase,)))
+        self.session.open(Evidence(phrase, self.session.corpus.holding(phrase), words=(phrase,)))
 
     def _draw(self) -> None:
         count, actions = len(self.evidence.rows), Markup()

@@ -9,7 +9,6 @@ import polars as pl
 
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence
-from explorer.corpus.query import holding
 from explorer.errors import InputError
 from explorer.export.bylines import LONGEST_HEADLINE, headline
 from explorer.methods.keywords import Keywords, keywords
@@ -123,9 +122,7 @@ class KeywordsPage(Page):
         corpus, shown = self.session.corpus, row if self.view.value == "document" else -1
 
         def find() -> Evidence:
-            rows = corpus.rows
-            for word in words:
-                rows = np.intersect1d(rows, holding(corpus.index, word))
+            rows = corpus.holding(*words)
             return Evidence(label, rows[np.argsort(rows != shown, kind="stable")], tuple(words))
 
         self.run(find, self.session.open)

@@ -161,6 +161,21 @@ class Screen:
             onward.click()
             expect(page).to_have_value(str(number + 1))
 
+    def unusable_controls(self):
+        """The controls, hidden and folded ones too, that have no name or that the keyboard cannot reach."""
+        kinds = (
+            "button, input, select, textarea, summary, a, [data-key]:not(figure), [role=slider], .ex-chart"
+        )
+        return self.page.locator(f".ex-app :is({kinds}, .ex-canvas .custom-widget)").evaluate_all(
+            """(all) => all.filter((one) => {
+                const isField = one.matches("input, select, textarea, [role=slider], [role=application]");
+                const name = one.ariaLabel || (isField ? one.labels?.[0] : one)?.textContent.trim();
+                // Tab reaches a cloud's first word, and the arrow keys the others.
+                const stop = one.matches("text") ? one.parentNode.firstChild : one;
+                return !name || stop.tabIndex < 0;
+            }).map((one) => one.outerHTML.slice(0, 200))"""
+        )
+
     def marks(self):
         return set(self.find(".ex-documents mark").all_inner_texts())
 

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from urllib.parse import urlsplit
 
 import networkx as nx
 import polars as pl
@@ -13,6 +14,7 @@ from python_calamine import CalamineWorkbook
 
 import explorer
 from explorer.corpus.wordlist import WordList
+from explorer.views.page import TABS
 from tests.browser import task_files
 from tests.browser.task_files import BOILERPLATE, MARRIED_NAME
 
@@ -63,7 +65,8 @@ def exported_table(screen, button):
 def expect_listed(screen, label, ids):
     """The panel's count, its first page and its export all agree with these ids."""
     screen.expect_documents(label, len(ids))
-    listed = exported_table(screen, f"The {len(ids)} documents below: CSV")["id"]
+    table = exported_table(screen, f"The {len(ids)} documents below: CSV")
+    listed = next(table[name] for name in ("explorer_id", "ID", "id") if name in table.columns)
     assert sorted(listed) == sorted(ids)
     shown = screen.find(".ex-documents article").evaluate_all("(all) => all.map((one) => one.dataset.id)")
     assert len(shown) == min(10, len(ids)) and set(shown) <= set(ids)
@@ -198,6 +201,7 @@ class TestStudent:
         for line in ("kept 576, merged 20", "without: text 1", f"{inside:,} of {inside + 576:,}"):
             expect(screen.find(".ex-report")).to_contain_text(line)
         explore(screen, 576)
+        screen.settle().find(".ex-total").click()
         expect(screen.find(".ex-facts").first).to_have_text("Kabo, A. · Journal of reefs · 2000")
 
     def test_3_hide_boilerplate_and_join_an_acronym(self, screen):
@@ -305,20 +309,20 @@ class TestSocialScientist:
         whole = imported([file], language="de", columns={"source": "Gruppe"})
         return whole.with_words(WordList.parse(cls.RULES)).where(query="NOT RT")
 
-    def add_posts(self, screen, file):
-        upload(screen, file)
-        expect(screen.control("Language")).to_have_value("de")
-        screen.control("Source").select_option(label="Gruppe")
-        expect(screen.find("td.ex-cell-source").first).to_have_text("Parteien")
+    def import_posts(self, screen):
         screen.press("Import")
         expect(screen.find(".ex-report")).to_contain_text("Read 672: kept 672, merged 0, dropped 0.")
         explore(screen, 672)
 
     def test_1_load_a_semicolon_file_with_long_ids(self, screen, file):
-        self.add_posts(screen.tab("categories"), file)
-        expect(screen.find(".ex-documents article").nth(1)).to_have_attribute(
-            "data-id", "1450000000000000002"
-        )
+        upload(screen.tab("categories"), file)
+        expect(screen.control("Language")).to_have_value("de")
+        screen.control("Source").select_option(label="Gruppe")
+        expect(screen.find("td.ex-cell-source").first).to_have_text("Parteien")
+        self.import_posts(screen)
+        screen.settle().find(".ex-total").click()
+        screen.expect_documents("All documents")
+        assert screen.find(".ex-documents article").nth(1).get_attribute("data-id") == "1450000000000000002"
 
     def test_2_leave_out_reposts_and_find_mentions_and_hashtags(self, screen):
         texts = self.POSTS["Text"]
@@ -382,23 +386,41 @@ class TestSocialScientist:
         self.expect_categories(screen.tab("categories"), found)
         sheet = io.BytesIO(export(screen, "Your table with results: Excel"))
         book = CalamineWorkbook.from_filelike(sheet)
-        names, *rows = book.get_sheet_by_index(0).to_python()
+        names, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
         table = pl.DataFrame(
             [[None if cell == "" else cell for cell in row] for row in rows], names, orient="row"
         )
         kept = self.POSTS.filter(~pl.col("Text").str.starts_with("RT"))
-        assert table.select("id", "text", "Thema").rows() == kept.select("ID", "Text", "Thema").rows()
+        assert names == [*kept.columns, "category", "score"] and table[kept.columns].rows() == kept.rows()
         assert table["category"].to_list() == found.assignments()["category"]
         assert table["score"].to_list() == pytest.approx(found.assignments()["score"])
 
-    def test_7_a_colleague_gets_the_same_table(self, screen, file, folder, dashboard, make_corpus):
+    def test_7_a_colleague_gets_the_same_table(self, screen, file, folder):
         table = export(screen, "Your table with results: CSV")
         settings = json.loads(export(screen, "Settings and word list: Save"))
         assert settings["words"] == self.RULES
         (sent := folder / "posts.json").write_text(json.dumps(settings))
-        colleague = dashboard(make_corpus(["The tug came."]), "categories")
-        self.add_posts(colleague, file)
-        open_settings(colleague, sent)
-        expect(colleague.find(".ex-edits button")).to_have_text("Klima + Kohle ×")
-        assert export(colleague, "Your table with results: CSV") == table
-        assert screen.errors == colleague.errors == []
+        # The colleague adds the same file, and does not know which column to choose as the source.
+        upload(screen, file)
+        expect(screen.control("Language")).to_have_value("de")
+        self.import_posts(screen)
+        open_settings(screen, sent)
+        expect(screen.find(".ex-edits button")).to_have_text("Klima + Kohle ×")
+        expect(screen.find(".ex-menu summary")).to_have_text("All sources")
+        assert export(screen, "Your table with results: CSV") == table
+
+
+@pytest.mark.parametrize("tab", TABS)
+def test_every_control_has_a_label_and_the_keyboard_reaches_it(screen, tab):
+    tool(screen.tab(tab), "Word list" if TABS.index(tab) % 2 else "Export")
+    assert screen.unusable_controls() == []
+    fold = screen.find(".ex-fold").first
+    fold.press("Enter")
+    expect(fold).to_have_attribute("aria-expanded", "true")
+    expect(fold).to_be_focused()
+
+
+def test_the_page_had_no_error_and_asked_for_nothing_outside(screen):
+    asked = (url.removeprefix("blob:") for url in screen.requests if not url.startswith("data:"))
+    assert {urlsplit(url).netloc for url in asked} == {urlsplit(screen.page.url).netloc}
+    assert screen.errors == []

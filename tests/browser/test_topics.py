@@ -1,23 +1,39 @@
-"""One visitor clicks each kind of thing on the Topics and Evolution tabs and in the bar above them."""
+"""One visitor clicks each kind of thing on the Topics and Evolution tabs and in the bars and panels around them."""
 
+import csv
+import io
 import itertools
-from urllib.parse import urlsplit
+import json
+import re
 
+import networkx as nx
 import pytest
 from playwright.sync_api import expect
 
+import explorer
 from tests.news import news
 
+MARKUP = '</script><img src="x" id="planted"> &'
 STORY = {1: range(24), 2: range(24, 40), 3: range(40, 50)}
 
 
 @pytest.fixture(scope="module")
-def visitor(dashboard, make_corpus):
-    return dashboard(make_corpus(news()), state={"evolution.period": "month"})
+def corpus(make_corpus):
+    columns = news()
+    return make_corpus(columns | {"authors": [[MARKUP]] * len(columns["text"])})
+
+
+@pytest.fixture(scope="module")
+def visitor(dashboard, corpus):
+    return dashboard(corpus, state={"evolution.period": "month"})
 
 
 @pytest.fixture
 def screen(visitor):
+    return cleared(visitor)
+
+
+def cleared(visitor):
     while (crumbs := visitor.find(".ex-crumb button")).count():
         left = crumbs.count() - 1
         crumbs.first.click()
@@ -28,6 +44,12 @@ def screen(visitor):
 def ids(rows, where=lambda text, day, source: True):
     documents = list(zip(*news().values(), strict=True))
     return {f"d{row}" for row in rows if where(*documents[row])}
+
+
+def download(screen, button):
+    with screen.page.expect_download() as arriving:
+        screen.press(button)
+    return arriving.value.suggested_filename, arriving.value.path().read_bytes()
 
 
 def choose(screen, name):
@@ -87,6 +109,10 @@ def test_neighbours_of_a_name_can_be_expanded(screen):
     assert {"Canberra", "Space Agency"} < {node["label"] for node in screen.nodes()}
     screen.press("‹ Back to the topics")
     screen.expect_nodes(9)
+    terms = screen.find(".widget-slider").filter(has_text="Terms per topic").locator(".widget-readout")
+    terms.fill("20")
+    terms.press("Enter")
+    expect(screen.find(".ex-detail .ex-ranking li").first).to_be_visible()
 
 
 def test_search_dates_and_sources_set_the_selection(screen):
@@ -143,16 +169,87 @@ def test_the_address_restores_selection_names_and_settings_without_the_token(scr
     expect(screen.find(".ex-crumb")).to_contain_text("Peter Walsh")
     expect(screen.find(".ex-side .ex-name")).to_have_text("Space <i>")
     expect(screen.find(".widget-readout").first).to_have_text("9")
+    screen.type("Topic name", "")
+    expect(screen.find(".ex-side .ex-name")).to_contain_text("Peter Walsh")
 
 
-def test_every_field_has_a_label_and_nothing_is_fetched_from_outside(screen):
-    unlabelled = (
-        "(all) => all.filter((one) => !one.labels.length && !one.ariaLabel).map((one) => one.outerHTML)"
-    )
-    assert screen.page.locator(".ex-app :is(input, select)").evaluate_all(unlabelled) == []
-    assert screen.page.get_by_role("slider", name="Number of topics").count() == 1
-    hosts = {
-        urlsplit(url.removeprefix("blob:")).netloc for url in screen.requests if not url.startswith("data:")
-    }
-    assert hosts == {urlsplit(screen.page.url).netloc}
-    assert screen.errors == []
+class TestExport:
+    """Files leave the page and come back, and the report opens its sentences with no server."""
+
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def screen(visitor):
+        cleared(visitor).page.get_by_role("slider", name="Number of topics").press("Home")
+        visitor.page.wait_for_url(re.compile(r"topics\.top=1\b"))
+        visitor.slide("Number of topics", 1)
+        visitor.type("From", "2024-01-03")
+        visitor.page.wait_for_url(re.compile(r"since=2024-01-03.*topics\.top=2"))
+        visitor.settle().press("Export")
+        return visitor
+
+    def test_figures_tables_and_networks_arrive_as_python_makes_them(self, screen, corpus, tmp_path):
+        found = explorer.topics(corpus.where(since="2024-01-03"), top=2, terms=20)
+        name, svg = download(screen, "The main names of 2 topics: SVG")
+        assert name == "topics-the-main-names-of-2-topics.svg"
+        assert svg == explorer.save(found, tmp_path / "figure.svg").read_bytes()
+        _, sheet = download(screen, "Your table with results: Excel")
+        assert sheet == explorer.save(found, tmp_path / "table.xlsx", what="documents").read_bytes()
+        assert set(nx.read_graphml(io.BytesIO(download(screen, "Network: GraphML")[1]))) == set(found.graph)
+        drawn = nx.read_gexf(io.BytesIO(download(screen, "The main names of 2 topics: GEXF")[1]))
+        assert drawn.nodes["person:Maria Lopez"]["viz"]["color"]["r"] == 213
+
+        screen.click_node("Peter Walsh")
+        screen.expect_documents("Peter Walsh")
+        ids = screen.document_ids()
+        listed = download(screen, f"The {len(ids)} documents below: CSV")[1].decode("utf-8-sig")
+        assert sorted(row["id"] for row in csv.DictReader(io.StringIO(listed))) == sorted(ids)
+
+    def test_settings_go_out_and_come_back_with_their_word_list(self, screen, corpus):
+        saved = json.loads(download(screen, "Settings and word list: Save")[1])
+        assert (saved["topics.top"], saved["since"]) == (2, "2024-01-03")
+
+        def upload(content):
+            screen.page.get_by_label("Open settings").set_input_files(
+                {"name": "settings.json", "mimeType": "application/json", "buffer": content}
+            )
+
+        upload(b"text,date\n")
+        expect(screen.find(".ex-toast")).to_contain_text("not a settings file")
+        changed = saved | {
+            "corpus": "yours:elsewhere",
+            "topics.top": 3,
+            "words": "same: Anna Berg = The Minister",
+        }
+        upload(json.dumps(changed).encode())
+        expect(screen.find(".ex-side .ex-ranking")).to_contain_text("The Minister")
+        rows = csv.DictReader(io.StringIO(download(screen.settle(), "Results: CSV")[1].decode("utf-8-sig")))
+        assert [(row["label"], int(row["documents"])) for row in rows] == [
+            (topic["label"], topic["documents"]) for topic in explorer.replay(changed, corpus).records()
+        ]
+
+    def test_classic_topics_stand_beside_ours_and_open_their_documents(self, screen):
+        screen.press("Beside classic topics")
+        line = screen.find(".ex-classic tbody tr").filter(has_text="Lopez").first
+        line.locator("button").last.click()
+        screen.expect_documents("NMF")
+        assert "Lopez" in line.locator("mark").all_inner_texts()
+        screen.press("All topics")
+
+    def test_the_report_works_offline_and_keeps_text_as_text(self, screen, browser, corpus, tmp_path):
+        screen.find(".ex-network").wait_for()
+        assert screen.errors == []
+        (file := tmp_path / "report.html").write_bytes(download(screen, "Offline report: This tab")[1])
+        page, requests = browser.new_page(offline=True), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(file.as_uri())
+        panel, count = page.locator("aside"), len(corpus.where(since="2024-01-03", query="Walsh"))
+
+        page.locator("svg text", has_text="Peter Walsh").first.click()
+        expect(panel.locator("header")).to_contain_text(f"Peter Walsh{count} documents")
+        assert set(panel.locator("mark").all_inner_texts()) == {"Peter Walsh"}
+        assert panel.locator("article small").first.inner_text().startswith(MARKUP)
+        page.locator("li a", has_text="Peter Walsh").click()
+        page.locator("svg text", has_text="rocket").filter(visible=True).click()
+        assert "rocket" in panel.locator("mark").all_inner_texts()
+        assert not page.locator("#planted").count() and requests == [file.as_uri()]
+        page.close()
