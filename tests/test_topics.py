@@ -143,7 +143,7 @@ def test_copies_are_counted_but_weigh_once(make_corpus, news):
     found = explorer.topics(make_corpus(pl.concat([table, copied]).to_dict(as_series=False)))
     assert [set(r["entities"]) for r in found.records()] == [set(names) for names, _ in STORIES.values()]
     assert [len(topic.rows) for topic in found.topics] == [30, 20, 52]
-    assert "40 are copies" in found.note
+    assert "Copies (40)" in found.note
 
 
 def test_appending_equals_one_import_in_any_order(tmp_path, make_corpus, news):

@@ -24,14 +24,23 @@ class Register:
         self._copies = Counter[str]()
         self._table_start = 0
         self._table_rows = pl.Series(dtype=pl.UInt64)
+        self._stored, self._unread = stored, pl.Series(dtype=pl.UInt64)
         if stored is not None:
-            self._remember(stored["id"], _hashes(stored))
+            # The text of a stored document is read only when one of the same size comes.
+            marked = stored["id"].str.contains(COPY_MARK).arg_true()
+            blank = pl.DataFrame(schema=dict.fromkeys(("content", "row"), pl.UInt64)).clear(stored.height)
+            self._remember(stored["id"], _filled(blank, marked, stored))
+            self._unread = _sizes(stored)
 
     def next_table(self) -> None:
         self._table_start, self._table_rows = self.size, self._table_rows.clear()
 
     def admit(self, batch: pl.DataFrame, report: FileReport) -> pl.DataFrame:
         """The documents of `batch` that are new, each with an id that no other has."""
+        if self._stored is not None:
+            alike = self._unread.is_in(_sizes(batch).implode()).arg_true()
+            self._seen = _filled(self._seen, alike, self._stored)
+            self._unread.scatter(alike, None)
         hashes = _hashes(batch)
         named = batch["id"].is_not_null()
         pairs = _pairs(batch["id"].hash(), hashes["content"])
@@ -90,6 +99,16 @@ class Register:
         self._marked.update(ids.filter(marked))
         given = ids.filter(marked).str.replace(COPY_MARK, "")
         self._renamed = pl.concat([self._renamed, _pairs(given.hash(), hashes["content"].filter(marked))])
+
+
+def _sizes(documents: pl.DataFrame) -> pl.Series:
+    title, text = (documents[name].str.len_bytes().cast(pl.UInt64) for name in ("title", "text"))
+    return title * 2**32 + text
+
+
+def _filled(table: pl.DataFrame, rows: pl.Series, stored: pl.DataFrame) -> pl.DataFrame:
+    """`table` with the hashes of these stored rows."""
+    return table.with_columns(table[one.name].clone().scatter(rows, one) for one in _hashes(stored[rows]))
 
 
 def _pairs(ids: pl.Series, contents: pl.Series) -> pl.Series:

@@ -192,7 +192,7 @@ def _scan(
         text_sentences[text] = sentences
         data = all_data[bounds[text] : bounds[text + 1]]
         _classify(data, classes, kinds)
-        at, lines = np.int64(0), 2  # a literal 0 would compile each helper twice
+        at, lines = int(np.int64(0)), 2  # a literal 0 would compile each helper twice
         ended = quoted = comma = spaced = False
         heading = True  # nothing but capitals, numbers and marks so far, as in a dateline
         while at < len(data):
