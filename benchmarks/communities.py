@@ -92,7 +92,7 @@ def first_pages(corpus) -> None:
 def paper_scores(graph, found, counts) -> np.ndarray:
     """Just the work that networkx is asked for: no reading of the query, no clouds and no cache."""
     nodes = paper_groups(graph, found.rows, found.holds, gamma=2, ratio=0.25, measure="jaccard").nodes
-    return network_scores(nodes, counts, ((nodes @ graph) * nodes) @ counts)
+    return network_scores(nodes @ counts, ((nodes @ graph) * nodes) @ counts)
 
 
 def against_networkx(corpus) -> None:

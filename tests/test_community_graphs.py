@@ -16,9 +16,10 @@ from explorer.methods.communities import correlation as correlating
 from explorer.methods.communities import reach as reaching
 from explorer.methods.communities.components import components, nearest_first
 from explorer.methods.communities.correlation import networks, shingles, surroundings
+from explorer.methods.communities.matrices import strongest
 from explorer.methods.communities.reach import search, with_paths
 from explorer.methods.communities.rules import explorer_groups, paper_groups
-from explorer.methods.communities.vectors import cosines, most_alike, strongest
+from explorer.methods.communities.vectors import cosines, most_alike
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 

@@ -7,7 +7,7 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from explorer.arrays import owners
-from explorer.methods.communities.matrices import grown, incidence
+from explorer.methods.communities.matrices import incidence
 from explorer.methods.communities.reach import Reach
 
 
@@ -19,11 +19,22 @@ def components(reach: Reach, holds: np.ndarray, starts: np.ndarray, candidates: 
     """
     keywords = holds @ (1 << np.arange(holds.shape[1]))
     everything = (1 << holds.shape[1]) - 1
-    bounds, members = _grow(
-        reach.near, keywords, everything, starts.astype(np.int64), candidates.astype(np.int32)
+    bounds, members = np.zeros(len(holds) + 1, np.int64), np.empty(len(holds) + len(candidates), np.int32)
+    scratch = np.empty((64, reach.near.shape[1]), np.uint64), np.empty(64, np.int64), np.empty(64, np.int64)
+    _grow(
+        reach.near,
+        keywords,
+        everything,
+        starts.astype(np.int64),
+        candidates.astype(np.int32),
+        scratch,
+        bounds,
+        members,
     )
     # Big-endian bytes sort as the ids do.
-    written = incidence(owners(bounds), members, (len(holds),) * 2).indices.astype(">i4").tobytes()
+    written = (
+        incidence(owners(bounds), members[: bounds[-1]], (len(holds),) * 2).indices.astype(">i4").tobytes()
+    )
     distinct = {written[first:last] for first, last in pairwise((4 * bounds).tolist()) if last > first}
     ordered = sorted(distinct, key=lambda group: (-len(group), group))
     rows = np.repeat(np.arange(len(ordered)), [len(group) // 4 for group in ordered])
@@ -49,15 +60,15 @@ def _cover(
     keywords: np.ndarray,
     lacking: int,
     listed: np.ndarray,
-    allowed: np.ndarray,
+    scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
     taken: np.ndarray,
 ) -> int:
     """Add holders of the `lacking` keywords to `taken[:1]`, backtracking. Returns how many are taken, or 0.
 
-    `allowed[n]` is left as the matches near all of `taken[:n + 1]`.
+    `scratch[0][n]` is left as the matches near all of `taken[:n + 1]`.
     """
-    missing, tried = np.zeros(len(allowed), np.int64), np.zeros(len(allowed), np.int64)
-    level, missing[0] = 0, lacking
+    allowed, missing, tried = scratch
+    level, missing[0], tried[0] = 0, lacking, 0
     while level >= 0 and missing[level]:
         wanted = missing[level] & -missing[level]
         if tried[level] == len(listed):
@@ -81,18 +92,22 @@ def _cover(
 
 @njit(cache=True, nogil=True)
 def _grow(
-    near: np.ndarray, keywords: np.ndarray, everything: int, starts: np.ndarray, candidates: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    count = len(keywords)
-    allowed = np.empty((64, near.shape[1]), np.uint64)
-    bounds, members, total = np.zeros(count + 1, np.int64), np.empty(0, np.int32), 0
-    for anchor in range(count):
+    near: np.ndarray,
+    keywords: np.ndarray,
+    everything: int,
+    starts: np.ndarray,
+    candidates: np.ndarray,
+    scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
+    bounds: np.ndarray,
+    members: np.ndarray,
+) -> None:
+    allowed, total = scratch[0], 0
+    for anchor in range(len(keywords)):
         listed = candidates[starts[anchor] : starts[anchor + 1]]
-        members = grown(members, total + len(listed) + 1)
         members[total] = anchor
         for word in range(near.shape[1]):
             allowed[0, word] = near[anchor, word]
-        taken = _cover(near, keywords, everything & ~keywords[anchor], listed, allowed, members[total:])
+        taken = _cover(near, keywords, everything & ~keywords[anchor], listed, scratch, members[total:])
         if taken:
             total += taken
             free = allowed[taken - 1]
@@ -103,4 +118,3 @@ def _grow(
                     for word in range(len(free)):
                         free[word] &= near[match, word]
         bounds[anchor + 1] = total
-    return bounds, members[:total]

@@ -67,7 +67,7 @@ def communities(
         "measure": measure,
     }
     stored = corpus.index.cached(
-        f"communities 11 {corpus.key} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
+        f"communities 12 {corpus.key} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
     )
     return Communities(corpus, parsed, {"query": query, **settings}, stored)
 
@@ -198,23 +198,23 @@ def _described(corpus: Corpus, graph: csr_array, groups: Groups, query: Query, r
     graph, nodes, matches = graph[rows][:, rows], groups.nodes[:, rows], groups.matches[:, rows]
     counts = words.word_counts(index, rows, asked)
     degrees = (nodes @ graph) * nodes
-    iscores = degrees @ counts
-    scores = words.network_scores(nodes, counts, iscores)
+    iscores, held = degrees @ counts, nodes @ counts
+    scores = words.network_scores(held, iscores)
     if rules == "paper":
         # Without links every iScore is 0, and plain counts size the words.
-        weights = iscores + (nodes @ counts) * (degrees.sum(axis=1) == 0)[:, None]
+        weights = iscores + csr_array(nodes * (degrees.sum(axis=1) == 0)[:, None]) @ counts
     else:
         uses = query_uses(index, query, rows)
         weights = words.distinctive(index, matches, nodes, counts, uses)
         scores = scores * words.focus(matches, nodes, words.text_vectors(index, rows, asked), uses)
         scores = scores * words.novelty(weights, scores)
     order = np.lexsort((-nodes.sum(axis=1), -iscores.sum(axis=1), -scores.round(6)))
-    nodes, matches, degrees = nodes[order], matches[order], degrees[order]
+    nodes, matches, degrees = (part[order].sorted_indices() for part in (nodes, matches, degrees))
 
     community, node = nodes.nonzero()
     is_match, degree = entries(matches, community, node) > 0, entries(degrees, community, node)
     listed = np.lexsort((node, -degree, ~is_match, community))
-    return words.word_tables(index, csr_array(weights)[order], iscores[order], nodes @ counts.sign()) | {
+    return words.clouds(index, weights[order], iscores[order], held) | {
         "scores": scores[order],
         "starts": nodes.indptr,
         "rows": rows[node[listed]].astype(np.int64),

@@ -10,7 +10,7 @@ from numba import njit
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from explorer.methods.communities.matrices import csr_parts, incidence
+from explorer.methods.communities.matrices import csr_parts, highest, incidence
 
 ROUNDS = 3
 SWEEPS = 30
@@ -29,14 +29,14 @@ def fold(ties: csr_array, held: csr_array, *, resolution: float) -> np.ndarray:
     # Plain modularity lets weakly tied matches gather cheaply into a grab-bag, so each takes up some room.
     room = (strengths + (strengths > 0) * strengths.sum() / max(np.count_nonzero(strengths), 1)) / 2
     room *= np.sqrt(resolution / max(room.sum(), 1e-12))
-    labels = held.argmax(axis=0)
+    labels = highest(csr_array(held.T))
     for _ in range(ROUNDS):
         parts = _moved(_inside(ties, labels), np.arange(len(labels)), room)
         labels = _moved(ties, _unite(ties, parts, room), room)
     # Whoever is left alone follows its strongest tie.
     inside = _inside(ties, labels)
     alone = np.flatnonzero((np.diff(inside.indptr) == 0) & (strengths > 0))
-    following = incidence(alone, ties.argmax(axis=1)[alone], ties.shape)
+    following = incidence(alone, highest(ties[alone]), ties.shape)
     return connected_components(inside + following, directed=False)[1]
 
 
@@ -59,7 +59,14 @@ def _inside(ties: csr_array, labels: np.ndarray) -> csr_array:
 
 def _moved(ties: csr_array, labels: np.ndarray, room: np.ndarray) -> np.ndarray:
     ties, labels = csr_array(ties, dtype=np.float64), labels.astype(np.int64)
-    _move(*csr_parts(ties), ties.data, room, labels, np.bincount(labels, room, len(labels)))
+    _move(
+        *csr_parts(ties),
+        ties.data,
+        room,
+        labels,
+        np.bincount(labels, room, len(labels)),
+        np.zeros(len(labels)),
+    )
     return np.unique(labels, return_inverse=True)[1]
 
 
@@ -71,12 +78,12 @@ def _move(
     room: np.ndarray,
     labels: np.ndarray,
     totals: np.ndarray,
+    pull: np.ndarray,
 ) -> None:
     """Move each node to the neighbouring group that it is tied to most beyond chance, until none moves.
 
     Chance ties two nodes by the product of their `room`.
     """
-    pull = np.zeros(len(labels))
     for _ in range(SWEEPS):
         moves = 0
         for node in range(len(labels)):
@@ -85,11 +92,11 @@ def _move(
                     pull[labels[ends[edge]]] += weights[edge]
             best = labels[node]
             totals[best] -= room[node]
-            highest = pull[best] - room[node] * totals[best] + 1e-9
+            most = pull[best] - room[node] * totals[best] + 1e-9
             for other in ends[starts[node] : starts[node + 1]]:
                 gain = pull[labels[other]] - room[node] * totals[labels[other]]
-                if gain > max(highest, 0.0):
-                    best, highest = labels[other], gain
+                if gain > max(most, 0.0):
+                    best, most = labels[other], gain
             for other in ends[starts[node] : starts[node + 1]]:
                 pull[labels[other]] = 0
             moves += best != labels[node]

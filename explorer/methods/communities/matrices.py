@@ -1,8 +1,9 @@
-"""Sparse matrices and growing arrays, as this package's kernels take them."""
+"""Small tools for sparse matrices."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
+
+from explorer.arrays import offsets, owners, places_in_groups
 
 
 def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
@@ -22,13 +23,29 @@ def csr_parts(matrix: csr_array) -> tuple[np.ndarray, np.ndarray]:
     return parts
 
 
-@njit(cache=True, nogil=True)
-def grown(array: np.ndarray, size: int) -> np.ndarray:
-    if size <= len(array):
-        return array
-    return np.concatenate((array, np.empty(size, array.dtype)))
-
-
 def entries(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    matrix.sum_duplicates()
+    """The values at these places. Unsorted rows are searched from end to end for each."""
     return matrix[rows, columns] if len(rows) else np.empty(0)
+
+
+def strongest(
+    starts: np.ndarray, values: np.ndarray, keep: int, *, ties: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `keep` highest of each run of positive `values`, best first: the runs' new starts, and the positions.
+
+    Equal values go by `ties`, or else by position.
+    """
+    runs, sizes = owners(starts).astype(np.int64), np.minimum(np.diff(starts), keep)
+    # The bits of a positive float sort as it does, so one integer key orders runs and values at once.
+    keys = (runs << 32) - values.astype(np.float32).view(np.int32)
+    found = np.flatnonzero(keys <= np.sort(keys)[(starts[:-1] + sizes - 1)[runs]])
+    found = found[np.lexsort((found if ties is None else ties[found], keys[found]))]
+    return offsets(sizes), found[places_in_groups(runs[found]) < keep]
+
+
+def highest(matrix: csr_array) -> np.ndarray:
+    """The first column of each row's highest value, or 0. SciPy's `argmax` loops in Python."""
+    starts, kept = strongest(matrix.indptr, matrix.data, 1, ties=matrix.indices)
+    columns = np.zeros(matrix.shape[0], np.int64)
+    columns[owners(starts)] = matrix.indices[kept]
+    return columns

@@ -11,10 +11,12 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from explorer.arrays import owners
-from explorer.methods.communities.matrices import csr_parts, grown, incidence
+from explorer.methods.communities.matrices import csr_parts, incidence
 
 SEARCH_STEPS = 100_000_000  # links that the searches of one query may follow between them
 _ONE = np.uint64(1)
+
+Scratch = tuple[np.ndarray, np.ndarray, np.ndarray]  # a search's queue, and each node's depth and mass
 
 
 @dataclass(frozen=True)
@@ -44,16 +46,50 @@ def search(graph: csr_array, matches: np.ndarray, gamma: int, *, keep: int | Non
     With `keep`, a search lists only that many, the closest, and ends with the hop at which it has them.
     """
     steps = SEARCH_STEPS // max(len(matches), 1)
-    matches = matches.astype(np.int32)
-    found = _search(*csr_parts(graph), matches, gamma, steps, keep or len(matches))
-    return Reach(graph, matches, gamma, steps, *found)
+    matches, count, keep = matches.astype(np.int32), len(matches), keep or len(matches)
+    place = np.full(graph.shape[0], -1, np.int32)
+    place[matches] = np.arange(count)
+    near, starts = np.zeros((count, (count + 63) // 64), np.uint64), np.zeros(count + 1, np.int64)
+    # Room that is never written takes no memory.
+    others, hops, closeness = (np.empty(count * keep, kind) for kind in (np.int32, np.int8, np.float32))
+    found = near, starts, others, hops, closeness
+    cut_short = _search(*csr_parts(graph), matches, place, gamma, steps, keep, _scratch(graph), *found)
+    end = starts[-1]
+    return Reach(
+        graph, matches, gamma, steps, near, starts, others[:end], hops[:end], closeness[:end], cut_short
+    )
 
 
 def with_paths(reach: Reach, groups: csr_array) -> csr_array:
-    """Each group of pairwise near matches, with every node on a shortest path between two of them."""
-    starts, members = csr_parts(groups)
-    pairs = _paths(*csr_parts(reach.graph), starts, reach.matches[members], reach.gamma, reach.steps)
-    return incidence(pairs[0], pairs[1], (groups.shape[0], reach.graph.shape[0]))
+    """Each group of pairwise near matches, with every node on a shortest path between two of them.
+
+    Groups go 64 at a time, a bit each, so one walk back along a member's search serves all of them.
+    """
+    size, members, scratch = reach.graph.shape[0], reach.matches[groups.indices], _scratch(reach.graph)
+    bits, touched = _ONE << (owners(groups.indptr) % 64).astype(np.uint64), np.empty(size, np.int32)
+    graph, (member_of, leads_to, held) = csr_parts(reach.graph), np.zeros((3, size), np.uint64)
+    pairs = [np.empty((2, 0), np.int32)]
+    for base in range(0, groups.shape[0], 64):
+        own = slice(groups.indptr[base], groups.indptr[min(base + 64, groups.shape[0])])
+        np.bitwise_or.at(member_of, members[own], bits[own])
+        sources = np.unique(members[own])
+        touched[: len(sources)], held[sources] = sources, member_of[sources]
+        count = _paths(
+            *graph, len(sources), reach.gamma, reach.steps, scratch, touched, member_of, leads_to, held
+        )
+        nodes = touched[:count]
+        places = np.flatnonzero(
+            np.unpackbits(held[nodes].astype("<u8").view(np.uint8), bitorder="little").view(bool)
+        )
+        pairs.append(np.array([base + (places & 63), nodes[places >> 6]], np.int32))
+        held[nodes] = member_of[nodes] = 0
+    rows, columns = np.hstack(pairs)
+    return incidence(rows, columns, (groups.shape[0], size))
+
+
+def _scratch(graph: csr_array) -> Scratch:
+    size = graph.shape[0]
+    return np.empty(size, np.int32), np.full(size, -1, np.int8), np.empty(size, np.float32)
 
 
 @njit(cache=True, nogil=True)
@@ -63,9 +99,7 @@ def _spread(
     source: int,
     gamma: int,
     steps: int,
-    queue: np.ndarray,
-    depth: np.ndarray,
-    mass: np.ndarray,
+    scratch: Scratch,
     place: np.ndarray,
     enough: int,
 ) -> tuple[int, bool]:
@@ -73,6 +107,7 @@ def _spread(
 
     With `enough` above 0, no further hop is begun once that many other nodes with a `place` are found.
     """
+    queue, depth, mass = scratch
     queue[0], depth[source], mass[source] = source, 0, 1.0
     head, tail, cut = 0, 1, False
     counted, found = 1, 0
@@ -104,23 +139,27 @@ def _spread(
 
 @njit(cache=True, nogil=True)
 def _search(
-    starts: np.ndarray, ends: np.ndarray, matches: np.ndarray, gamma: int, steps: int, keep: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, int]:
-    size, count = len(starts) - 1, len(matches)
-    queue, depth, mass = np.empty(size, np.int32), np.full(size, -1, np.int8), np.empty(size, np.float32)
-    place = np.full(size, -1, np.int32)
-    for match in range(count):
-        place[matches[match]] = match
-    near = np.zeros((count, (count + 63) // 64), np.uint64)
-    firsts = np.zeros(count + 1, np.int64)
-    others, hops, closeness = np.empty(0, np.int32), np.empty(0, np.int8), np.empty(0, np.float32)
+    starts: np.ndarray,
+    ends: np.ndarray,
+    matches: np.ndarray,
+    place: np.ndarray,
+    gamma: int,
+    steps: int,
+    keep: int,
+    scratch: Scratch,
+    near: np.ndarray,
+    firsts: np.ndarray,
+    others: np.ndarray,
+    hops: np.ndarray,
+    closeness: np.ndarray,
+) -> int:
+    queue, depth, mass = scratch
     cut_short = 0
-    for match in range(count):
-        tail, cut = _spread(starts, ends, matches[match], gamma, steps, queue, depth, mass, place, keep)
+    for match in range(len(matches)):
+        tail, cut = _spread(starts, ends, matches[match], gamma, steps, scratch, place, keep)
         cut_short += cut
         first = last = firsts[match]
         room = first + min(tail, keep)
-        others, hops, closeness = grown(others, room), grown(hops, room), grown(closeness, room)
         weakest = first
         for node in queue[1:tail]:
             other = place[node]
@@ -143,61 +182,45 @@ def _search(
         firsts[match + 1] = last
         for node in queue[:tail]:
             depth[node] = -1
-    total = firsts[count]
-    return near, firsts, others[:total], hops[:total], closeness[:total], cut_short
+    return cut_short
 
 
 @njit(cache=True, nogil=True)
 def _paths(
-    starts: np.ndarray, ends: np.ndarray, firsts: np.ndarray, members: np.ndarray, gamma: int, steps: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Groups go 64 at a time, a bit each, so one walk back along a member's search serves all of them."""
-    size, count = len(starts) - 1, len(firsts) - 1
-    queue, depth, mass = np.empty(size, np.int32), np.full(size, -1, np.int8), np.empty(size, np.float32)
-    member_of, leads_to, held = (
-        np.zeros(size, np.uint64),
-        np.zeros(size, np.uint64),
-        np.zeros(size, np.uint64),
-    )
-    touched = np.empty(size, np.int32)
-    groups, nodes, total = np.empty(0, np.int32), np.empty(0, np.int32), 0
-    for base in range(0, count, 64):
-        sources = 0
-        for group in range(base, min(base + 64, count)):
-            for node in members[firsts[group] : firsts[group + 1]]:
-                if not member_of[node]:
-                    touched[sources] = node
-                    sources += 1
-                member_of[node] |= _ONE << np.uint64(group - base)
-                held[node] = member_of[node]
-        reached = sources
-        for source in touched[:sources]:
-            tail, _ = _spread(starts, ends, source, gamma - 1, steps, queue, depth, mass, touched, 0)
-            # The last hop is the widest, and needs no search: it ends at the fellow members not yet met.
-            for node in touched[:sources]:
-                if member_of[node] & member_of[source] and depth[node] < 0:
-                    queue[tail], depth[node] = node, gamma
-                    tail += 1
-            for position in range(tail - 1, 0, -1):
-                node = queue[position]
-                bits = (leads_to[node] | member_of[node]) & member_of[source]
-                if not bits:
-                    continue
-                if not held[node]:
-                    touched[reached] = node
-                    reached += 1
-                held[node] |= bits
-                if depth[node] > 1:
-                    for other in ends[starts[node] : starts[node + 1]]:
-                        if depth[other] == depth[node] - 1:
-                            leads_to[other] |= bits
-            for node in queue[:tail]:
-                depth[node], leads_to[node] = -1, 0
-        groups, nodes = grown(groups, total + 64 * reached), grown(nodes, total + 64 * reached)
-        for node in touched[:reached]:
-            for bit in range(64):
-                if held[node] >> np.uint64(bit) & _ONE:
-                    groups[total], nodes[total] = base + bit, node
-                    total += 1
-            held[node], member_of[node] = 0, 0
-    return groups[:total], nodes[:total]
+    starts: np.ndarray,
+    ends: np.ndarray,
+    sources: int,
+    gamma: int,
+    steps: int,
+    scratch: Scratch,
+    touched: np.ndarray,
+    member_of: np.ndarray,
+    leads_to: np.ndarray,
+    held: np.ndarray,
+) -> int:
+    """Add the nodes between the first `sources` of `touched` to it, and count all. `held` gets their groups."""
+    queue, depth = scratch[0], scratch[1]
+    reached, unlimited = sources, 0 * sources  # a literal 0 would have `_spread` compiled again
+    for source in touched[:sources]:
+        tail, _ = _spread(starts, ends, source, gamma - 1, steps, scratch, touched, unlimited)
+        # The last hop is the widest, and needs no search: it ends at the fellow members not yet met.
+        for node in touched[:sources]:
+            if member_of[node] & member_of[source] and depth[node] < 0:
+                queue[tail], depth[node] = node, gamma
+                tail += 1
+        for position in range(tail - 1, 0, -1):
+            node = queue[position]
+            bits = (leads_to[node] | member_of[node]) & member_of[source]
+            if not bits:
+                continue
+            if not held[node]:
+                touched[reached] = node
+                reached += 1
+            held[node] |= bits
+            if depth[node] > 1:
+                for other in ends[starts[node] : starts[node + 1]]:
+                    if depth[other] == depth[node] - 1:
+                        leads_to[other] |= bits
+        for node in queue[:tail]:
+            depth[node], leads_to[node] = -1, 0
+    return reached

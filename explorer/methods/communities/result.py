@@ -13,6 +13,7 @@ from explorer.corpus.corpus import Corpus
 from explorer.corpus.derived import Values
 from explorer.corpus.evidence import Evidence
 from explorer.corpus.query import Query, holding
+from explorer.methods.communities.words import chart_topics
 from explorer.methods.result import Result
 
 if TYPE_CHECKING:
@@ -63,9 +64,16 @@ class Communities(Result):
     def __init__(self, corpus: Corpus, query: Query, settings: dict[str, Any], stored: Values) -> None:
         self.corpus, self.query, self.settings, self._stored = corpus, query, settings, stored
         self.links, self._note = stored["about"].row(0)
-        self.popular: pl.DataFrame = stored["popular"]
-        self.hot: pl.DataFrame = stored["hot"]
+        self._words = stored["words"].drop("communities")
         self.lone: np.ndarray = stored["lone"]
+
+    @cached_property
+    def popular(self) -> pl.DataFrame:
+        return chart_topics(self._stored, "total", "communities")
+
+    @cached_property
+    def hot(self) -> pl.DataFrame:
+        return chart_topics(self._stored, "iscore", "community")
 
     def __len__(self) -> int:
         return len(self._stored["scores"])
@@ -79,7 +87,7 @@ class Communities(Result):
             score=float(stored["scores"][position]),
             rows=stored["rows"][own],
             match_count=int(stored["is_match"][own].sum()),
-            words=stored["words"][first:last],
+            words=self._words[first:last],
         )
 
     def __iter__(self) -> Iterator[Community]:

@@ -10,9 +10,9 @@ from explorer.errors import InputError
 from explorer.methods.communities.components import components, nearest_first
 from explorer.methods.communities.correlation import networks, surroundings
 from explorer.methods.communities.folding import fold, membership
-from explorer.methods.communities.matrices import incidence
+from explorer.methods.communities.matrices import highest, incidence, strongest
 from explorer.methods.communities.reach import Reach, search, with_paths
-from explorer.methods.communities.vectors import LEAST_LIKENESS, cosines, strongest
+from explorer.methods.communities.vectors import LEAST_LIKENESS, cosines
 from explorer.progress import report
 
 CANDIDATES = 40  # the closest matches whose text is compared with a match's own
@@ -123,7 +123,7 @@ def _best_bridges(reach: Reach, bridges: csr_array, members: csr_array, homes: n
     pair, node = bridges.nonzero()
     inside = (members @ reach.graph).sorted_indices()[homes[pair], node]
     devotion = csr_array((inside**2 / np.diff(reach.graph.indptr)[node], (pair, node)), shape=bridges.shape)
-    return incidence(np.arange(len(homes)), devotion.argmax(axis=1), bridges.shape)
+    return incidence(np.arange(len(homes)), highest(devotion), bridges.shape)
 
 
 def _as_documents(groups: csr_array, reach: Reach) -> csr_array:

@@ -4,7 +4,6 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
-from explorer.arrays import offsets, owners
 from explorer.methods.communities.matrices import csr_parts
 
 LEAST_LIKENESS = 0.02  # links still count between documents that share no word
@@ -16,15 +15,6 @@ def cosines(vectors: csr_array, firsts: np.ndarray, seconds: np.ndarray) -> np.n
     return _cosines(
         *csr_parts(vectors), vectors.data, vectors.shape[1], firsts.astype(np.int32), seconds.astype(np.int32)
     )
-
-
-def strongest(starts: np.ndarray, values: np.ndarray, keep: int) -> tuple[np.ndarray, np.ndarray]:
-    """The `keep` highest of each run of `values`, best first: the runs' new starts, and the positions."""
-    runs = owners(starts).astype(np.int64)
-    # The bits of a positive float sort as it does, so one integer key orders runs and values at once.
-    order = np.argsort((runs << 32) - values.astype(np.float32).view(np.int32), kind="stable")
-    kept = order[np.arange(len(values)) - starts[runs] < keep]
-    return offsets(np.minimum(np.diff(starts), keep)), kept
 
 
 def most_alike(vectors: csr_array, keep: int) -> csr_array:

@@ -6,14 +6,14 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from explorer.arrays import owners, row_cells
+from explorer.arrays import owners, places_in_groups, row_cells
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
 from explorer.corpus.phrases import MINED_TOKENS, phrases
 from explorer.corpus.weighting import rarity, unit_vectors
 from explorer.corpus.wordclasses import WordClass, term_shares
-from explorer.methods.communities.matrices import entries, incidence
-from explorer.methods.communities.vectors import LEAST_LIKENESS, strongest
+from explorer.methods.communities.matrices import entries, incidence, strongest
+from explorer.methods.communities.vectors import LEAST_LIKENESS
 
 CLOUD_WORDS = 40
 CHART_WORDS = 20
@@ -72,10 +72,13 @@ def word_counts(index: Index, rows: np.ndarray, asked: np.ndarray) -> csr_array:
     return units.count(rows, columns=incidence(next(ends), next(ends), (size, size)))
 
 
-def network_scores(nodes: csr_array, counts: csr_array, iscores: csr_array) -> np.ndarray:
-    """Equation 4: iScores, each weighted by how few communities hold its word."""
-    spread = np.bincount((nodes @ counts).indices, minlength=counts.shape[1])
-    return iscores @ np.log(max(nodes.shape[0], 1) / np.maximum(spread, 1))
+def network_scores(held: csr_array, iscores: csr_array) -> np.ndarray:
+    """Equation 4: iScores, each weighted by how few communities hold its word. `held` counts their words."""
+    return iscores @ np.log(max(held.shape[0], 1) / np.maximum(_spread(held), 1))
+
+
+def _spread(held: csr_array) -> np.ndarray:
+    return np.bincount(held.indices, minlength=held.shape[1])
 
 
 def focus(matches: csr_array, nodes: csr_array, vectors: csr_array, uses: np.ndarray) -> np.ndarray:
@@ -85,7 +88,7 @@ def focus(matches: csr_array, nodes: csr_array, vectors: csr_array, uses: np.nda
     """
     sizes = matches.sum(axis=1)
     # The mean cosine over pairs follows from the length of the vectors' sum.
-    products = (matches @ vectors).power(2).sum(axis=1) - matches @ vectors.power(2).sum(axis=1)
+    products = _squares(matches @ vectors) - matches @ _squares(vectors)
     cohesion = (np.maximum(products, 0) + LEAST_LIKENESS) / (sizes + DOUBT) ** 2
     dwelling = matches @ _present(np.maximum(uses, 1)) / sizes
     both = cohesion * dwelling**2 * sizes / nodes.sum(axis=1)
@@ -107,7 +110,7 @@ def distinctive(
 ) -> csr_array:
     """Communities by words: how much more a word is used here than in the others and in the corpus."""
     known = vocabulary(index)
-    present = csr_array((_present(counts.data), counts.indices, counts.indptr), shape=counts.shape)
+    present = _with_values(counts, _present(counts.data))
     voices = CONNECTOR_SAY * nodes + (1 - CONNECTOR_SAY) * matches
     # A document that dwells on the query says more than one that mentions it in passing.
     say = csr_array(voices * (_present(np.maximum(uses, 1)) / _present(np.ones(1))))
@@ -117,7 +120,9 @@ def distinctive(
     elsewhere = (used.sum(axis=0)[word] - used.data) / np.maximum(sizes.sum() - sizes[community], 1)
     expected = (elsewhere + known["presence"][word]) / 2 + 1 / known["documents"][0]
     # One document's pet word says nothing about a group.
-    holders = entries(voices @ counts.sign(), community, word)
+    holders = entries(
+        (voices @ _with_values(counts, np.ones_like(counts.data))).sorted_indices(), community, word
+    )
     shared = np.maximum(1 - 1 / holders, 0.1) ** 1.5
     weights = here * shared * np.maximum(np.log(here / expected), 0.1) ** 1.5 * known["naming"][word]
     return _without_echoes(index, csr_array((weights, (community, word)), shape=used.shape))
@@ -140,40 +145,46 @@ def _without_echoes(index: Index, weights: csr_array) -> csr_array:
     return csr_array((weights.data[kept] * 0.5**echoes, (community, word)), shape=weights.shape)
 
 
-def word_tables(index: Index, weights: csr_array, iscores: csr_array, holders: csr_array) -> Values:
-    """Each community's cloud, and the topics with most influence over all communities and in a single one."""
-    labels, totals = phrases(index).labels, iscores.sum(axis=0)
-    weights.sort_indices()
-    starts, kept = strongest(weights.indptr, weights.data, CLOUD_WORDS)
-    community, word = owners(starts), weights.indices[kept]
-    clouds = pl.DataFrame(
-        {
-            "word": labels.gather(word),
-            "weight": weights.data[kept].astype(float),
-            "iscore": entries(iscores, community, word),
-            "total": totals[word],
-        }
-    )
-    # Only the largest words of clouds are topics, or both charts would read "data, method".
-    spread = np.bincount(holders.indices, minlength=len(labels))
-    topics = clouds.with_columns(community=community + 1, communities=spread[word]).filter(
-        np.arange(len(word)) - starts[community] < TOPIC_WORDS,
-        pl.col("iscore") > 0,
-        pl.col("iscore") >= TOPIC_SHARE * pl.col("total"),
-    )
-
-    def highest(score: str, beside: str) -> pl.DataFrame:
-        ranked = topics.sort(score, descending=True, maintain_order=True).unique(
-            "word", keep="first", maintain_order=True
-        )
-        return ranked.head(CHART_WORDS).select("word", pl.col(score).alias("iscore"), beside)
-
-    return {
-        "word_starts": starts,
-        "words": clouds,
-        "popular": highest("total", "communities"),
-        "hot": highest("iscore", "community"),
+def clouds(index: Index, weights: csr_array, iscores: csr_array, held: csr_array) -> Values:
+    """Each community's largest words, with their iScores there and in all, and how many communities hold them."""
+    starts, kept = strongest(weights.indptr, weights.data, CLOUD_WORDS, ties=weights.indices)
+    word = weights.indices[kept]
+    table = {
+        "word": phrases(index).labels.gather(word),
+        "weight": weights.data[kept].astype(float),
+        "iscore": entries(iscores, owners(starts), word),
+        "total": iscores.sum(axis=0)[word],
+        "communities": _spread(held)[word],
     }
+    return {"word_starts": starts, "words": pl.DataFrame(table)}
+
+
+def chart_topics(clouds: Values, score: str, beside: str) -> pl.DataFrame:
+    """The topics with the most influence: by "total" over all communities, or by "iscore" in a single one."""
+    community = owners(clouds["word_starts"])
+    # Only the largest words of clouds are topics, or both charts would read "data, method".
+    topics = (
+        clouds["words"]
+        .with_columns(community=community + 1)
+        .filter(
+            places_in_groups(community) < TOPIC_WORDS,
+            pl.col("iscore") > 0,
+            pl.col("iscore") >= TOPIC_SHARE * pl.col("total"),
+        )
+    )
+    ranked = topics.sort(score, descending=True, maintain_order=True).filter(
+        pl.col("word").is_first_distinct()
+    )
+    return ranked.head(CHART_WORDS).select("word", pl.col(score).alias("iscore"), beside)
+
+
+def _with_values(matrix: csr_array, values: np.ndarray) -> csr_array:
+    """SciPy's own element-wise methods sort every row first."""
+    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def _squares(matrix: csr_array) -> np.ndarray:
+    return _with_values(matrix, matrix.data**2).sum(axis=1)
 
 
 def _present(counts: np.ndarray) -> np.ndarray:

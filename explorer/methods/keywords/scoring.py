@@ -146,7 +146,7 @@ def distinct(terms: np.ndarray, groups: np.ndarray, top: int) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _distinct(terms: np.ndarray, groups: np.ndarray, top: int) -> np.ndarray:
-    taken, chosen, count = np.zeros(len(terms), np.bool_), np.zeros(top, np.int32), 0
+    taken, chosen, count = np.zeros(len(terms), np.bool_), np.zeros(top, np.int64), 0
     for phrase in range(len(terms)):
         if phrase > 0 and groups[phrase] != groups[phrase - 1]:
             count = 0
