@@ -72,7 +72,7 @@ class TrendsPage(Page):
             lambda _: None, columns=("Stated chance", "Predictions", "Stated on average", "Came true")
         )
         self.breakouts = Ranking(self.replay_breakout, title="Breakouts, newest first", empty="None so far.")
-        table, chances = row(self.leaders, classes="ex-below"), row(self.chances, classes="ex-chances")
+        table, chances = row(self.leaders, classes="ex-below"), row(self.chances)
         self._parts = {
             "phrases": (self.predicted, column(self._why, below, classes="ex-grow")),
             "leaders": (self.domains, column(self.network, table, classes="ex-grow")),
@@ -201,14 +201,14 @@ class TrendsPage(Page):
             story,
             story.phrase,
             value=f"{story.documents:,}",
-            detail=" · ".join(filter(None, ["hot" if is_hot else "rising", ", ".join(story.variants)])),
+            detail=" · ".join(filter(None, ["hot" if is_hot else "rising", ", ".join(figures.company(story))])),
             colour=palette.RED if is_hot else palette.BLUE,
             tip=figures.reasons(self.result, story),
         )
 
     def _past_breakouts(self) -> list[Item]:
         return [
-            Item(story, story.phrase, self.result.short(story.date), ", ".join(story.variants))
+            Item(story, story.phrase, self.result.short(story.date), ", ".join(figures.company(story)))
             for story in self.result.at(None).breakouts(last=_BREAKOUTS_LISTED)[::-1]
         ]
 
@@ -219,7 +219,7 @@ class TrendsPage(Page):
             story,
             story.phrase,
             value=percent(min(max(story.score, 0.001), 0.999)) if is_chance else f"{story.score:.1f}",
-            detail=mark + figures.outcome(self.result, story),
+            detail=" · ".join([mark + figures.outcome(self.result, story), *figures.company(story)]),
             colour=figures.OUTCOME_COLOURS[story.outcome],
             tip=figures.reasons(self.result, story),
         )

@@ -57,6 +57,12 @@ def reasons(result: Trends, story: Story) -> str:
     return f"{said} It {outcome(result, story)}." if story.broke_out else said
 
 
+def company(story: Story) -> list[str]:
+    """The variants, first those that add other words to the phrase's."""
+    own = set(story.phrase.lower().split())
+    return sorted(story.variants, key=lambda variant: not own.isdisjoint(variant.lower().split()))
+
+
 def part_played(story: Story, leader: Leader) -> str:
     if story.outcome == "hot":
         return "before it broke out"
@@ -128,7 +134,8 @@ def curve_figure(result: Trends, story: Story, curve: Curve) -> Figure:
 def landmark_figure(result: Trends) -> Figure:
     """A bar for each large breakout, in order of time. Those after the replayed date are pale."""
     stories = result.landmarks
-    labels = (shortened(", ".join([story.phrase, *story.variants[:1]]), _LONGEST_LABEL) for story in stories)
+    pairs = ((story.phrase, ", ".join([story.phrase, *company(story)[:1]])) for story in stories)
+    labels = (both if len(both) <= _LONGEST_LABEL else shortened(one, _LONGEST_LABEL) for one, both in pairs)
     colours = [palette.blend(palette.RED, "#ffffff", 0.55 * (story.date > result.date)) for story in stories]
     bars = {
         "type": "bar",

@@ -52,8 +52,11 @@ class Overview:
         is_lively = recent & (self._expected >= 2 * _LIVELY)
         is_lively[-1] = self._expected[-1] >= _LIVELY
         if not is_lively.any():
-            # If it is to be history, let it be a date on which something was hot, and whose outcome is known.
-            expected = self._expected * np.isin(self.tested, self.watch.hot_rows["cycle"]) * ~recent
+            # If it is to be history, let it be a date on which much was hot, and whose outcome is known.
+            hot = self.watch.hot_rows
+            heads = hot["cycle"][hot["key"] == hot["head"]]
+            stories = np.searchsorted(heads, self.tested, "right") - np.searchsorted(heads, self.tested)
+            expected = self._expected * np.sqrt(stories) * ~recent
             is_lively = expected >= 0.9 * expected.max()
         return int(self.tested[is_lively][-1])
 

@@ -9,7 +9,7 @@ from numba import njit
 from explorer.arrays import offsets, ranges
 from explorer.corpus.listed import Listed
 from explorer.methods.trends.stream import Stream
-from explorer.methods.trends.words import NOUN, OTHER, Words
+from explorer.methods.trends.words import DOUBTFUL, NOUN, OTHER, Words
 from explorer.text.hashing import mix
 
 OPENING = 200  # tokens read of each document: further down, an article mentions everything
@@ -84,10 +84,12 @@ class Reader:
         stems = words.keys.take(forms)
         roles[self._listed.hidden(stems, ~text.opens)] = OTHER
         starts, lengths, keys, tails = spans(stems, roles, text.opens)
-        is_noun, lasts = roles == NOUN, starts + lengths - 1
-        is_last = np.append(~(is_noun[1:] & follows), True)
-        posts = text.post_of.take(starts)
-        return Mentions(posts, starts, lengths, keys, tails, is_noun.take(lasts), is_last.take(lasts))
+        lasts = starts + lengths - 1
+        is_noun = roles.take(lasts) >= np.where(lengths > 1, DOUBTFUL, NOUN)
+        # A month can be a surname, as in "Mrs May".
+        goes_on = (roles == NOUN) | (words.is_time.take(forms) & words.is_capital.take(forms))
+        is_last = np.append(~(goes_on[1:] & follows), True).take(lasts)
+        return Mentions(text.post_of.take(starts), starts, lengths, keys, tails, is_noun, is_last)
 
     def heads(self, text: Text) -> np.ndarray:
         """Where in the text each post's head ends: its title, all of a short post, or else its first sentence."""

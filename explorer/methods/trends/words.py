@@ -18,7 +18,7 @@ from explorer.text.reader import read_windows
 from explorer.text.times import occasion_words, time_pattern
 from explorer.text.words import Kind, describe
 
-OTHER, ADJECTIVE, NOUN = 0, 1, 2
+OTHER, ADJECTIVE, DOUBTFUL, NOUN = range(4)  # a doubtful noun may end a phrase, but is none alone
 TAG_ROLES = {"NOUN": NOUN, "PROPN": NOUN, "X": NOUN, "ADJ": ADJECTIVE}
 _CONTEXTS = 3
 
@@ -135,9 +135,8 @@ class Words:
         )
         read = [TAG_ROLES.get(tag, OTHER) for tag in self._read(forms, doubted, starts, ends)]
         readings = np.array(read, np.uint8).reshape(-1, _CONTEXTS)
-        # Against a verb, one reading as a noun is enough: losing "strike" costs more than keeping "vote".
-        is_adjective = (readings == ADJECTIVE).mean(axis=1) > 0.5
-        roles[is_doubted] = np.where(is_adjective, ADJECTIVE, readings.max(axis=1))
+        _, middle, highest = np.sort(readings).T
+        roles[is_doubted] = np.where((middle == OTHER) & (highest == NOUN), DOUBTFUL, middle)
         self.lessons.write(cycle, spelling=words[asked], ending=self.endings[forms[alone]], role=roles)
 
     def _read(
@@ -169,7 +168,7 @@ class _Grammar:
     def roles(self, forms: np.ndarray) -> np.ndarray:
         """A word that the tagger has not read is a noun, unless nearly all with its ending are not."""
         words, new = self.words, np.unique(forms[self._cast.take(forms) == 0])
-        alike = np.array([self._by_ending[words.endings[new] + role] for role in (OTHER, ADJECTIVE, NOUN)])
+        alike = np.array([self._by_ending[words.endings[new] + role] for role in range(NOUN + 1)])
         telling = (alike.sum(axis=0) >= 8 * (alike[NOUN] + 1)) & (words.endings[new] > 0) & ~words.is_tag[new]
         learned = self.learned[words.spellings[new]]
         roles = np.where(learned > 0, learned - 1, np.where(telling, alike.argmax(axis=0), NOUN))
