@@ -26,21 +26,21 @@ TAG = '<img src=x onerror="alert(1)">'
 @settings(max_examples=25)
 @given(st.integers(1, 90), st.sampled_from([0, 0.03, 0.2, 1]), st.integers(0, 99))
 def test_placed_boxes_stay_inside_the_picture_and_off_each_other(count, density, seed):
-    links = nx.to_numpy_array(nx.gnp_random_graph(count, density, seed)) > 0
+    hops = nx.floyd_warshall_numpy(nx.gnp_random_graph(count, density, seed))
     boxes = np.random.default_rng(seed).uniform([15, 25], [190, 45], (count, 2))
-    centres, room = place(links, boxes, (720, 400))
+    centres, room = place(hops, boxes, (720, 400))
     assert (centres - boxes / 2 >= -1e-6).all() and (centres + boxes / 2 <= room + 1e-6).all()
     for a, b in itertools.combinations(range(count), 2):
         assert (np.abs(centres[a] - centres[b]) >= (boxes[a] + boxes[b]) / 2).any()
-    assert (place(links, boxes, (720, 400))[0] == centres).all()
+    assert (place(hops, boxes, (720, 400))[0] == centres).all()
 
 
 def test_linked_nodes_are_placed_together():
-    links = nx.to_numpy_array(nx.connected_caveman_graph(6, 5)) > 0
-    centres, room = place(links, np.tile([60.0, 32.0], (30, 1)), (720, 400))
+    hops = nx.floyd_warshall_numpy(nx.connected_caveman_graph(6, 5))
+    centres, room = place(hops, np.tile([60.0, 32.0], (30, 1)), (720, 400))
     distances = np.linalg.norm(centres[:, None] - centres, axis=2)
     assert tuple(room) == (720, 400)
-    assert distances[links].mean() < distances[~links].mean() / 2.5
+    assert distances[hops == 1].mean() < distances[hops != 1].mean() / 2.5
 
 
 def test_a_network_keeps_what_it_drew_and_leaves_the_given_graph_alone():

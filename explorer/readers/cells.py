@@ -9,6 +9,7 @@ import polars as pl
 ARTEFACTS = {"\r\n": "\n", "\r": "\n", "\xa0": " ", "\0": ""}
 # How combining accents, kana marks and Hangul vowels start in UTF-8. Bytes are far quicker to search for.
 COMBINING = (b"\xcc", b"\xcd", b"\xe3\x82\x99", b"\xe3\x82\x9a", b"\xe1\x85")
+NAME_SUFFIX = r", (Jr\.?|Sr\.?|II+)(,|;|$)"  # Its comma parts no names.
 TEXT_LIST = pl.List(pl.String)
 
 
@@ -55,7 +56,7 @@ def _holding(text: pl.Series, parts: Iterable[bytes]) -> pl.Series:
 
 def author_lists(column: pl.Series) -> pl.Series:
     """A comma or "and" parts two people only if both sides are full names: "Lee, Ann" is one person."""
-    cell = pl.col("cell").str.replace(r"^[Bb]y ", "").str.replace_all(r", (Jr\.?|Sr\.?|II+)(,|;|$)", " $1$2")
+    cell = pl.col("cell").str.replace(r"^[Bb]y ", "").str.replace_all(NAME_SUFFIX, " $1$2")
     full_names = cell.str.replace_all(r",? (and|und|&) |, ?", ";")
     inverted_names = cell.str.replace_all(r"\., (?:and |& )?", ".;").str.replace_all(r" (and|&) ", ";")
     return _lists(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from explorer.readers.cells import as_text, without_blanks
+from explorer.readers.cells import NAME_SUFFIX, as_text, without_blanks
 from explorer.readers.columns import FIELDS, ColumnMap, find_column, name_key
 from explorer.readers.dates import readings
 from explorer.readers.given import set_aside
@@ -223,7 +223,7 @@ def _dates(parts: pl.DataFrame) -> pl.Series:
 
 
 def _authors(names: pl.Expr, database: Database) -> pl.Expr:
-    names = names.str.replace_all(r" \(\d+\)", "").str.replace_all(r", (Jr\.?|Sr\.?|II+)(,|$)", " $1$2")
+    names = names.str.replace_all(r" \(\d+\)", "").str.replace_all(NAME_SUFFIX, " $1$2")
     if database in (SCOPUS, PUBMED):  # their CSV files may part "Lee A., Ek B." by commas
         parted = names.str.replace_all(r"(\.|\w \p{Lu}{1,3}), (\w[\w'’])", "$1;$2")
         names = pl.when(names.str.contains(";")).then(names).otherwise(parted)

@@ -6,6 +6,8 @@ from typing import Literal
 
 import polars as pl
 
+from explorer.wording import counted
+
 Outcome = Literal["merged", "dropped", "note"]
 SHOWN_RANGES = 12
 SHOWN_FILES = 30
@@ -100,7 +102,7 @@ class ImportReport:
     def __str__(self) -> str:
         lines = [
             f"Read {self.read:,}: kept {self.kept:,}, merged {self.merged:,}, dropped {self.dropped:,}. "
-            f"The corpus holds {self.total:,} document{'s' * (self.total != 1)}.",
+            f"The corpus holds {counted(self.total)}.",
             *_first([str(file) for file in self.files]),
             *_first([f"Skipped: {message}" for message in self.skipped]),
             *self.notes,

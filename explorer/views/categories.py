@@ -115,9 +115,18 @@ class CategoriesPage(Page):
         self.list.choose(name or "")
         self.session.open(self.result.evidence(name or None))
 
-    def open_phrase(self, name: str, *texts: str) -> None:
+    def open_phrase(self, name: str, *texts: str, own_only: bool = False) -> None:
+        result = self.result
+
+        def find() -> Evidence:
+            if len(found := result.phrase_evidence(name, *texts, own_only=own_only)):
+                return found
+            # The map joins phrases that are used alike, and they need never meet.
+            rows = np.unique(np.concatenate([result.phrase_evidence(name, text).rows for text in texts]))
+            return Evidence(" or ".join(texts), rows, texts)
+
         self.list.choose(None)
-        self.session.open(self.result.phrase_evidence(name, *texts))
+        self.run(find, self._list)
 
     def _show_sizes(self, result: Categories) -> None:
         def item(key: str, label: str, colour: str) -> Item:
@@ -165,12 +174,7 @@ class CategoriesPage(Page):
             self.map.graph.nodes[ends[0]]["category"],
             [t for t in ends if t not in self.result.names],
         )
-        found = self.result.phrase_evidence(name, *texts, own_only=len(texts) == 1)
-        if not len(found):  # An edge joins phrases that are used alike, which need never meet.
-            rows = np.unique(np.concatenate([self.result.phrase_evidence(name, text).rows for text in texts]))
-            found = Evidence(" or ".join(texts), rows, tuple(texts))
-        self.list.choose(None)
-        self.session.open(found)
+        self.open_phrase(name, *texts, own_only=len(texts) == 1)
 
     def _judge(self, verdict: Callable[[Category, str], Category], name: str, phrase: str) -> None:
         """Write the verdict into the names, which runs them again and keeps it in the address."""

@@ -218,7 +218,9 @@ class Dashboard:
         if self._tool == "wordlist" and self.session and self.session.evidence is not None:
             evidence, index = self.session.evidence, self.session.corpus.index
             marked = [*evidence.words, *(index.names.labels[entity] for entity in evidence.entities)]
-            self._tools["wordlist"].pick(marked[0] if len(marked) == 1 else evidence.label)
+            self._tools["wordlist"].pick(
+                marked[0] if len(marked) == 1 else evidence.label, evidence.rows[:100]
+            )
 
     def _words_changed(self, corpus: Corpus) -> None:
         if self.session:

@@ -121,7 +121,8 @@ class Documents(Html):
         self.session.open(replace(self.evidence, label="Copies of one text", rows=rows))
 
     def _open_keyword(self, phrase: str) -> None:
-        self.session.open(Evidence(phrase, self.session.corpus.holding(phrase), words=(phrase,)))
+        corpus = self.session.corpus
+        self._job.start(lambda: Evidence(phrase, corpus.holding(phrase), words=(phrase,)), self.session.open)
 
     def _draw(self) -> None:
         count, actions = len(self.evidence.rows), Markup()

@@ -77,10 +77,7 @@ class EvolutionPage(Page):
             return Answer(result, sides=compared(result, (first, second)))
         filters = self.session.filters
         # What a search left out, such as reposts, must not thin the share of a category chosen after it.
-        query = filters.query if self.session.steps and filters.query else None
-        among = self.session.whole.where(
-            query=query, since=filters.since, until=filters.until, sources=filters.sources
-        )
+        among = self.session.filtered(filters if self.session.steps else replace(filters, query=""))
         if len(among) == len(corpus):
             return Answer(result)
         name = " › ".join(step for step in corpus.trail if step not in among.trail)

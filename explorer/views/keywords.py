@@ -125,7 +125,7 @@ class KeywordsPage(Page):
             rows = corpus.holding(*words)
             return Evidence(label, rows[np.argsort(rows != shown, kind="stable")], tuple(words))
 
-        self.run(find, self.session.open)
+        self.run(find, self._list)
 
     def _draw_group(self, result: Keywords) -> None:
         phrases = result.group(top=GROUP_PHRASES)

@@ -105,12 +105,12 @@ def arrange(graph: nx.Graph, size: tuple[float, float], *, start: Positions | No
     # The measuring font is about a tenth wider than the page's, which leaves a gap between labels.
     widths = [max(font(FONT_SIZE).getlength(stand_in(look["label"])), look["diameter"]) + 4 for look in looks]
     boxes = np.column_stack([widths, below + [look["diameter"] + 4 for look in looks]])
-    links = nx.to_numpy_array(graph, weight=None) > 0
+    hops = nx.floyd_warshall_numpy(graph.to_undirected(as_view=True), weight=None)
     known = None
     if start:
         known = np.array([start.centres.get(node, (np.nan, np.nan)) for node in graph]).reshape(-1, 2)
         known = (known + np.outer(below / 2, [0, 1])) / start.size
-    centres, room = place(links | links.T, boxes, size, known)
+    centres, room = place(hops, boxes, size, known)
     centres[:, 1] -= below / 2
     return Positions(
         dict(zip(graph, map(tuple, centres.round(1).tolist()), strict=True)), tuple(room.tolist())

@@ -191,7 +191,9 @@ class Page:
         def work() -> Any:
             if not len(corpus):
                 raise InputError(NOTHING_SELECTED)
-            return self.compute(corpus, **inputs)
+            result = self.compute(corpus, **inputs)
+            getattr(result, "note", "")  # What it counts is then ready, and does not hold up the page.
+            return result
 
         def present(result: Any) -> None:
             self._present(result)

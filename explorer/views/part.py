@@ -12,7 +12,6 @@ import traitlets
 from markupsafe import Markup, escape
 
 from explorer.errors import InputError
-from explorer.wording import counted, percent  # noqa: F401
 
 STATIC = Path(__file__).parent / "static"
 Actions = Mapping[str, Callable[..., object]]

@@ -11,19 +11,18 @@ BEND = 0.8  # Distances grow more slowly than paths, so that a long chain curves
 
 
 def place(
-    links: NDArray[np.bool_], boxes: Floats, size: tuple[float, float], start: Floats | None = None
+    hops: Floats, boxes: Floats, size: tuple[float, float], start: Floats | None = None
 ) -> tuple[Floats, Floats]:
     """The centres of `boxes` (a width and a height each), and the size of a picture that holds them apart.
 
-    `links` is the adjacency matrix. The picture is `size`, or a larger one of that shape if it has to be.
+    `hops` are the lengths of the shortest paths. The picture is `size`, or a larger one of that shape if need be.
     With `start`, nodes stay near those places in the unit square, and nodes that have none (NaN) join them.
     """
     room = np.array(size, dtype=float)
     if not len(boxes):
         return boxes, room
     room *= max(1, np.sqrt(boxes.prod(axis=1).sum() / FULLEST / room.prod()), *(boxes.max(axis=0) / room))
-    joined = None if start is None else _joined(links, start)
-    hops = _hops(links)
+    joined = None if start is None else _joined(hops == 1, start)
     parts = _parts(hops)
     while True:
         centres = _tiled(parts, hops, boxes, room) if joined is None else joined * room
@@ -73,15 +72,6 @@ def _joined(links: NDArray[np.bool_], start: Floats) -> Floats:
         gaps = np.linalg.norm(spots[:, None] - points[placed], axis=2).min(axis=1, initial=1)
         points[node] = spots[gaps.argmax()]
     return points
-
-
-def _hops(links: NDArray[np.bool_]) -> Floats:
-    """The length of the shortest path between all nodes, or infinity."""
-    hops = np.where(links, 1.0, np.inf)
-    np.fill_diagonal(hops, 0)
-    for via in range(len(hops)):
-        np.minimum(hops, hops[:, via, None] + hops[via], out=hops)
-    return hops
 
 
 def _stress(distances: Floats, aspect: float) -> Floats:

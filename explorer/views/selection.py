@@ -15,6 +15,7 @@ from explorer.corpus.index import NO_DATE
 from explorer.corpus.periods import as_date
 from explorer.corpus.query import parse
 from explorer.errors import InputError
+from explorer.views.job import Job
 from explorer.views.part import Actions, Html
 from explorer.views.session import Filters, Session
 from explorer.wording import counted, day_text
@@ -60,7 +61,7 @@ class FilterBar(Html):
 
     def __init__(self, session: Session) -> None:
         actions: Actions = {
-            "query": lambda text: session.filter(query=text.strip()),
+            "query": lambda text: self._search(text.strip()),
             "date": self._set_date,
             "source": self._toggle,
             "all": lambda: session.filter(sources=()),
@@ -68,8 +69,18 @@ class FilterBar(Html):
         }
         super().__init__(actions=actions, classes="ex-filters")
         self.session, self._wanted = session, ""
+        self._job = Job(
+            on_error=lambda message: self.send({"error": message}),
+            on_end=lambda: self.remove_class("ex-searching"),
+        )
         session.on_selection.append(self._draw)
         self._draw()
+
+    def _search(self, query: str) -> None:
+        self.add_class("ex-searching")
+        self._job.start(
+            lambda: self.session.filtered(Filters(query)), lambda _: self.session.filter(query=query)
+        )
 
     def _set_date(self, end: str, text: str) -> None:
         try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -68,16 +69,20 @@ class Session:
         """Make these documents the selection, as one more step of the trail."""
         import numpy as np
 
-        self.narrow(self.filters, (*self.steps, Step(np.unique(np.asarray(rows, dtype=np.int64)), label)))
+        mask = np.zeros(self.whole.index.size, bool)
+        mask[np.asarray(rows, np.int64)] = True
+        self.narrow(self.filters, (*self.steps, Step(np.flatnonzero(mask), label)))
+
+    def filtered(self, filters: Filters) -> Corpus:
+        """The documents that pass these filters. The last search is remembered, as it reads all the text."""
+        corpus = self.whole.where(since=filters.since, until=filters.until, sources=filters.sources)
+        if not filters.query:
+            return corpus
+        return replace(corpus, steps=(*corpus.steps, *_search(self.whole, filters.query)))
 
     def narrow(self, filters: Filters, steps: tuple[Step, ...]) -> None:
         """Set the whole selection. If it is refused, nothing changes."""
-        corpus = self.whole.where(
-            query=filters.query or None,
-            since=filters.since,
-            until=filters.until,
-            sources=filters.sources or None,
-        )
+        corpus = self.filtered(filters)
         for step in steps:
             corpus = corpus.only(step.rows, step.label)
         self.corpus, self.filters, self.steps = corpus, filters, steps
@@ -101,6 +106,11 @@ class Session:
 
     def changed(self) -> None:
         _tell(self.on_change)
+
+
+@lru_cache(maxsize=1)
+def _search(whole: Corpus, query: str) -> tuple[Any, ...]:
+    return whole.where(query=query).steps[len(whole.steps) :]
 
 
 def _tell(listeners: list[Callable[[], object]]) -> None:

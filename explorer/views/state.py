@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from explorer.corpus.corpus import Corpus
 
 LONGEST_ADDRESS = 30_000  # The server refuses a request head of 64 KB, and the address can be in it twice.
+CHECKED_ROWS = 10_000
 
 
 def selection_state(session: Session) -> dict[str, Any]:
@@ -86,8 +87,9 @@ def _read(text: str) -> Any:
 
 
 def _check(step: Step, corpus: Corpus) -> int:
-    """Tells whether the rows still hold the documents that they held."""
-    return zlib.crc32(corpus.index.table["id"].gather(step.rows).str.join("\n").item().encode())
+    """Tells whether the rows still hold the documents that they held, from some of them."""
+    rows = step.rows[:: len(step.rows) // CHECKED_ROWS + 1]
+    return zlib.crc32(corpus.index.table["id"].gather(rows).str.join("\n").item().encode())
 
 
 @lru_cache(maxsize=8)  # The address is written again after every click.

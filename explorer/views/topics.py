@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets as widgets
 from markupsafe import Markup
 
+from explorer import progress
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence
 from explorer.errors import InputError
@@ -62,6 +64,13 @@ def _item(node: Node, scores: dict[Node, float], count: int, colour: str = "") -
     return Item(
         node, node.label, f"{count:,}", share=scores[node] / max(scores.values()), colour=colour, tip=tip
     )
+
+
+def _evidence(found: Topics | Neighbours, topic: Topic, *nodes: Node) -> Evidence:
+    """The documents of a topic that hold these nodes."""
+    if isinstance(found, Neighbours):  # as `found.evidence`, without going over the whole selection again
+        return found.nodes.meeting(topic.rows, [*dict.fromkeys([*found.centre, *nodes])])
+    return found.evidence(topic, *nodes)
 
 
 class TopicsPage(Page):
@@ -178,19 +187,24 @@ class TopicsPage(Page):
             title = f"The main {found.nodes.kind} of {counted(len(found.topics), 'topic')}"
             self._draw_network(graph, title, same_as=[one.links for one in found.topics])
         self._name.write(NAME.format(entities.topic_colour(topic.id), topic.label))
-        self._draw_words(topic, entities.topic_colour(topic.id))
+        if self.view.value != "classic":
+            self._count(lambda counts: self._draw_words(topic, entities.topic_colour(topic.id), counts))
 
     def _draw_neighbours(self, found: Neighbours) -> None:
         if not found.links:
             raise InputError(f"{found.note} Nothing stands beside that in two of them.")
-        items = [
-            _item(node, found.entities, len(self._evidence(node)), entities.TYPES[node.type])
-            for node in found.entities
-        ]
-        self.list.show(items, title="Nearest names")
         self._draw_network(found.graph, f"Around {found.topic.label}", same_as=(found.links,))
         self._name.write(Markup('<h3 class="ex-heading">{}</h3>').format(found.topic.label))
-        self._draw_words(found.topic, palette.BLUE)
+
+        def draw_lists(counts: dict[Node, int]) -> None:
+            items = (
+                _item(node, found.entities, counts[node], entities.TYPES[node.type])
+                for node in found.entities
+            )
+            self.list.show(items, title="Nearest names")
+            self._draw_words(found.topic, palette.BLUE, counts)
+
+        self._count(draw_lists)
 
     def _draw_network(self, graph: nx.Graph, title: str, *, same_as: Any) -> None:
         """Draw a graph, unless the one on view, perhaps expanded since, is made of the same links."""
@@ -198,12 +212,24 @@ class TopicsPage(Page):
             self._drawn, self._graph = drawn, graph
             self.network.show(entities.dressed(graph), title=title, legend=entities.type_legend(graph))
 
-    def _draw_words(self, topic: Topic, colour: str) -> None:
+    def _count(self, then: Callable[[dict[Node, int]], object]) -> None:
+        """Count the documents of each node of the topic on view, which takes seconds in a large corpus."""
+        found, topic = self.result, self.topic
+
+        def work() -> dict[Node, int]:
+            counts = {}
+            for node in topic.entities | topic.terms:
+                progress.report("Counting documents")
+                counts[node] = len(_evidence(found, topic, node))
+            return counts
+
+        self.run(work, then)
+
+    def _draw_words(self, topic: Topic, colour: str, counts: dict[Node, int]) -> None:
         centre = self.result.centre if isinstance(self.result, Neighbours) else ()
         names = {node: score for node, score in topic.entities.items() if node not in centre}
         weights = _levels(topic.terms) | _levels(names)
         self._words = {node.label: node for node in weights}
-        counts = {node: len(self._evidence(node)) for node in weights}
         self.cloud.show(
             {label: weights[node] for label, node in self._words.items()},
             colour={label: colour if node in names else "#45525f" for label, node in self._words.items()},
@@ -211,13 +237,10 @@ class TopicsPage(Page):
         )
         self.cloud.title = topic.label
         self.ranked.show(_item(node, topic.terms, counts[node]) for node in topic.terms)
+        self.session.changed()
 
     def _evidence(self, *nodes: Node) -> Evidence:
-        """The documents of the topic on view that hold these nodes."""
-        if isinstance(self.result, Neighbours):
-            # The same as `Neighbours.evidence`, without a search of the whole selection for each node.
-            return self.result.nodes.meeting(self.topic.rows, [*dict.fromkeys([*self.result.centre, *nodes])])
-        return self.result.evidence(self.topic, *nodes)
+        return _evidence(self.result, self.topic, *nodes)
 
     def _open_member(self, node: Node) -> None:
         self.session.open(self._evidence(node))

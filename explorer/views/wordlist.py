@@ -15,6 +15,8 @@ from explorer.errors import InputError
 from explorer.views.part import Html, explain, options
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from explorer.corpus.corpus import Corpus
 
 EDITS = Markup("""
@@ -65,9 +67,12 @@ class WordListPanel(widgets.Box):
         self._key, self._corpus = key, corpus
         self._draw()
 
-    def pick(self, label: str) -> None:
-        """Offer what was last clicked as the word to edit, unless it is something else, such as a topic."""
-        if self._is_known(label):
+    def pick(self, label: str, rows: "np.ndarray | None" = None) -> None:
+        """Offer what was last clicked as the word to edit, unless it is something else, such as a topic.
+
+        `rows` are the documents that it opened, and spare a search of all.
+        """
+        if self._is_known(label, rows):
             self._typed["word"] = label
             self._draw_edits()
 
@@ -98,9 +103,12 @@ class WordListPanel(widgets.Box):
     def _complain(self, message: str) -> None:
         self.message.write(Markup('<p class="ex-problem" role="alert">{}</p>').format(message))
 
-    def _is_known(self, word: str) -> bool:
+    def _is_known(self, word: str, rows: "np.ndarray | None" = None) -> bool:
         index = self._corpus.index
-        return any(word == rule.target for rule in index.words.of("same")) or len(holding(index, word)) > 0
+        return (
+            any(word == rule.target for rule in index.words.of("same"))
+            or len(holding(index, word, among=rows)) > 0
+        )
 
     def _word(self) -> str:
         if not (word := self._typed["word"].strip()):

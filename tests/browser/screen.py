@@ -47,7 +47,7 @@ class Screen:
         self.page.wait_for_function(
             """() => {
                 const shown = (css) => [...document.querySelectorAll(css)].filter((el) => el.offsetParent);
-                return shown(".ex-drawn, .ex-problem").length && !shown(".ex-busy").length
+                return shown(".ex-drawn, .ex-problem").length && !shown(".ex-busy, .ex-searching").length
                     && shown(".ex-chart").every((chart) => chart.querySelector(".main-svg"))
                     && shown(".custom-widget").every((canvas) => canvas.onkeydown);
             }"""
