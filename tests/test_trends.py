@@ -27,7 +27,7 @@ def advanced(monkeypatch):
     """The cycles that any watch works through."""
     cycles, advance = [], Watch.advance
     monkeypatch.setattr(
-        Watch, "advance", lambda watch, window: (cycles.append(window.cycle), advance(watch, window))
+        Watch, "advance", lambda watch, seen: (cycles.append(seen.window.cycle), advance(watch, seen))
     )
     return cycles
 

@@ -74,6 +74,7 @@ def fitting_unit(corpus: "Corpus") -> str:
 
 def _grain(days: np.ndarray) -> str:
     """Dates that all fall on the first of a year or month stand for that whole year or month."""
+    days = days.min() + np.flatnonzero(np.bincount(days - days.min()))
     return next(u for u in ("year", "month", "day") if (_first_days(_numbers(days, u), u) == days).all())
 
 

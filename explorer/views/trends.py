@@ -201,7 +201,9 @@ class TrendsPage(Page):
             story,
             story.phrase,
             value=f"{story.documents:,}",
-            detail=" · ".join(filter(None, ["hot" if is_hot else "rising", ", ".join(figures.company(story))])),
+            detail=" · ".join(
+                filter(None, ["hot" if is_hot else "rising", ", ".join(figures.company(story))])
+            ),
             colour=palette.RED if is_hot else palette.BLUE,
             tip=figures.reasons(self.result, story),
         )

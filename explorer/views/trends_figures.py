@@ -83,7 +83,7 @@ def curve_figure(result: Trends, story: Story, curve: Curve) -> Figure:
         f"{counted(documents)}<br>{support}: {count:,}"
         for documents, count in zip(curve.documents, curve.support, strict=True)
     ]
-    bars = {
+    bars: dict[str, Any] = {
         "type": "bar",
         "x": dates,
         "hovertext": tips,
@@ -137,7 +137,7 @@ def landmark_figure(result: Trends) -> Figure:
     pairs = ((story.phrase, ", ".join([story.phrase, *company(story)[:1]])) for story in stories)
     labels = (both if len(both) <= _LONGEST_LABEL else shortened(one, _LONGEST_LABEL) for one, both in pairs)
     colours = [palette.blend(palette.RED, "#ffffff", 0.55 * (story.date > result.date)) for story in stories]
-    bars = {
+    bars: dict[str, Any] = {
         "type": "bar",
         "orientation": "h",
         "x": [story.documents for story in stories],

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
+from explorer.arrays import row_cells
 from explorer.methods.trends.memory import KEY, look_up
 
 _ROUNDS = 10
@@ -57,10 +58,11 @@ def _means(cosines: np.ndarray, clusters: int, *, fuzzy: bool) -> np.ndarray:
 class Domains:
     """Numbers every phrase that was ever hot, and keeps its last cluster mates and its lasting domain."""
 
-    KEPT = ("keys", "homes", "mate_cells")
+    KEPT = ("keys", "order", "homes", "mate_cells")
 
     def __init__(self) -> None:
         self.keys = np.empty(0, KEY)
+        self.order = np.empty(0, np.int64)  # of the keys
         self.homes = np.empty(0, np.int32)  # a domain has the number of the phrase that founded it
         self.mates = csr_array((0, 0), dtype=np.float32)
 
@@ -75,8 +77,13 @@ class Domains:
 
     def numbers(self, keys: np.ndarray) -> np.ndarray:
         """The phrases' numbers; -1 for one that was never hot."""
-        order = np.argsort(self.keys)
-        return look_up(self.keys[order], order, keys, -1)
+        return look_up(self.keys[self.order], self.order, keys, -1)
+
+    def forget_mates(self, but_of: np.ndarray) -> None:
+        """Keep only the mates of these phrases, so that a cycle's work does not grow with history."""
+        gone = np.setdiff1d(np.arange(len(self.keys)), but_of)
+        self.mates.data[row_cells(self.mates.indptr, gone)[1]] = 0
+        self.mates.eliminate_zeros()
 
     def update(self, hot: np.ndarray, posts: csc_array, rule: str) -> None:
         """Cluster the hot phrases, given as keys, strongest first, and as columns of `posts`."""
@@ -86,6 +93,8 @@ class Domains:
         known = numbers >= 0
         numbers[~known] = len(self.keys) + np.arange((~known).sum())
         self.keys = np.concatenate([self.keys, hot[~known]])
+        order = np.concatenate([self.order, numbers[~known]])
+        self.order = order[np.argsort(self.keys[order], kind="stable")]  # quick on what is nearly sorted
         self.homes = np.concatenate([self.homes, numbers[~known]], dtype=np.int32)
         cosines = cosines_of(posts)
         members = memberships(cosines, rule)
@@ -100,7 +109,7 @@ class Domains:
         first, second = np.nonzero(together >= 0.2)
         size = len(self.keys)
         self.mates.resize((size, size))
-        self.mates.data[np.repeat(np.isin(np.arange(size), numbers), np.diff(self.mates.indptr))] = 0
+        self.mates.data[row_cells(self.mates.indptr, numbers)[1]] = 0
         self.mates = self.mates + csr_array(
             (together[first, second], (numbers[first], numbers[second])), (size, size), np.float32
         )

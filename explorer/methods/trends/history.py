@@ -104,7 +104,23 @@ class History:
 
     def bar(self, cycle: int, keys: np.ndarray, support: np.ndarray) -> tuple[np.ndarray, ...]:
         """From past support, newest first: the usual level, the bar without last year's peak, and with it."""
-        settings, [(_, floor, factor, _)] = self.settings, self.bars[cycle].tolist()
+        [(_, floor, factor, _)] = self.bars[cycle].tolist()
+        return self._bar(cycle, keys, support, floor, factor)
+
+    def outlook(self, cycle: int, pool: Standing) -> tuple[np.ndarray, float]:
+        """The bar to expect in the next cycle, and that cycle's posts as a multiple of this one's."""
+        settings, totals, season = self.settings, pool.totals, self.settings.season or 1
+        usual, *before = (totals[season - 1 + age :: season].mean() for age in range(3))
+        coming = usual * math.sqrt((totals[:2].sum() + 1) / (sum(before) + 1))
+        crowd = (totals[: settings.window - 1].sum() + coming) / (settings.window * totals.mean() + 1)
+        factor = settings.rise * max(1, crowd) * (settings.hot == "breakout")
+        support = np.roll(pool.support, 1, axis=0)  # the next window's own is not looked at
+        return self._bar(cycle + 1, pool.keys, support, pool.floor, factor)[2], (coming + 1) / (totals[0] + 1)
+
+    def _bar(
+        self, cycle: int, keys: np.ndarray, support: np.ndarray, floor: int, factor: float
+    ) -> tuple[np.ndarray, ...]:
+        settings = self.settings
         usual = support[settings.window :].mean(axis=0)
         if settings.season:
             first = math.ceil(settings.window / settings.season) * settings.season

@@ -13,6 +13,7 @@ from explorer.methods.trends.window import Window
 
 _DOMAINS_KEPT, _LEADERS_KEPT, _SUBJECTS_KEPT, _BACKERS_KEPT = 8, 8, 4, 5
 _PRIOR_POSTS = 10
+_TIDIED_EVERY = 50  # cycles
 
 
 class Leaders:
@@ -60,6 +61,10 @@ class Leaders:
             ledger.trust.fade(DECAY**elapsed)
             ledger.settle(cycle, settings.horizon, watched.keys[watched.is_hot], self.domains.mates)
             ledger.credit(pairs, written[authors[firsts]] ** -0.5, self.domains.mates)
+        if cycle % _TIDIED_EVERY == 0:
+            ledgers = self.ledger, self.unpunished
+            in_use = [pairs for one in ledgers for pairs in (one.trust.keys, one.stakes.rows["pair"])]
+            self.domains.forget_mates(unpair(np.concatenate(in_use))[0])
         self._rank(cycle)
 
     def earliness(self, authors: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from explorer.text.hashing import mix
 
 OPENING = 200  # tokens read of each document: further down, an article mentions everything
 LONGEST = 4
-_SHORT = 100  # tokens: an untitled document of this length is about all that it mentions
+_SHORT, _SNIPPET = 100, 50  # tokens up to which a post, and a titled one, is about all that it mentions
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Reader:
         index, rows, sizes = self.index, self.stream.rows[text.posts], np.diff(text.starts)
         titled, first = index.title_sentences[rows], index.document_sentences[rows]
         ends = index.sentence_starts.take(first + np.maximum(titled, 1), mode="clip")
-        is_short = (titled == 0) & (sizes <= _SHORT)
+        is_short = sizes <= np.where(titled, _SNIPPET, _SHORT)
         return text.starts[:-1] + np.where(is_short, sizes, ends - index.sentence_starts[first])
 
     def holding(self, posts: np.ndarray, key: int, start: int, cycle: int) -> np.ndarray:

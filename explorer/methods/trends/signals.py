@@ -13,7 +13,7 @@ from explorer.methods.trends.words import CUES
 
 STAYING, NEWEST = 0, 1  # the signals from which the forecast guesses before it has learned anything
 TRUST_SIGNALS = 4  # the last ones, which the ablation without trust does not see
-SIGNALS = 38 + len(CUES) + TRUST_SIGNALS
+SIGNALS = 42 + len(CUES) + TRUST_SIGNALS
 
 
 def own_history(window: Window, pool: Standing, history: History) -> list[np.ndarray]:
@@ -23,6 +23,7 @@ def own_history(window: Window, pool: Standing, history: History) -> list[np.nda
     late = [window.count(age)[0][pool.phrases] for age in (1 / 8, 1 / 4, 1 / 2)]
     past = pool.support[settings.window :]
     quarter = max(len(past) // 4, 1)
+    next_bar, growth = history.outlook(window.cycle, pool)
     ratios = [
         *((count + 0.5) / bar for count in (staying, *pool.authors[:3], *late, pool.support[0])),
         (past.max(axis=0) + 1) / bar,
@@ -31,6 +32,9 @@ def own_history(window: Window, pool: Standing, history: History) -> list[np.nda
         (history.level[pool.keys] + 0.5) / usual,
         (pool.support[0] + 1) / usual,
         bar / pool.floor,
+        next_bar / bar,
+        (staying + 0.5) / next_bar,
+        (staying + 0.5 + 0.7 * min(growth, 3) * pool.authors[0]) / next_bar,  # some will be the same authors
         usual,
         window.uses[pool.phrases] / pool.support[0],
         baselines.growth(pool.authors),
@@ -79,6 +83,7 @@ def surroundings(window: Window, watched: Standing, held: csc_array, pool: Stand
         for is_so in (
             words.is_capital.take(firsts) & ~text.opens.take(mentions.starts),
             words.is_tag.take(firsts),
+            mentions.is_last,
         )
     ]
     season = settings.season or 1

@@ -19,7 +19,7 @@ from explorer.methods.trends.stream import Stream
 from explorer.methods.trends.watch import Watch
 from explorer.saving import write_whole
 
-_VERSION = 6  # raise it with any change to the method, so that kept watches start again
+_VERSION = 8  # raise it with any change to the method, so that kept watches start again
 _MOST_KEPT = 8
 
 

@@ -1,6 +1,7 @@
 """The watch over a stream: one cycle after the other, each knowing only what came before."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +27,17 @@ _MOST_HOT = 200
 _CALIBRATED_OVER = 300  # cycles
 _DEPTH = 120  # how far down a ranking is searched for different stories
 _FIRST_LESSON, _LESSON_POSTS, _POSTS_AHEAD = 60, 10_000, 20_000
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What the posts alone decide about a cycle."""
+
+    window: Window
+    watched: Standing
+    pool: Standing
+    signals: list[np.ndarray]  # of the pool's own history; none if there is nothing to predict
+    has_burst: bool  # whether any phrase has so far
 
 
 class Watch:
@@ -64,24 +76,23 @@ class Watch:
         from threadpoolctl import threadpool_limits
 
         self.words.make_room()
-        # The matrices are too small for BLAS to share out. The second core reads the next window instead.
+        # The matrices are too small for BLAS to share out. The second core observes the next cycle instead.
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool:
-            coming = pool.submit(self._window, cycles[0])
+            coming = pool.submit(self._observe, cycles[0])
             for done, following in enumerate([*cycles[1:], None]):
                 report("Replaying history", done, len(cycles))
-                window = coming.result()
+                sight = coming.result()
                 if following is not None:
-                    coming = pool.submit(self._window, following)
-                self.advance(window)
+                    coming = pool.submit(self._observe, following)
+                self.advance(sight)
 
-    def advance(self, window: Window) -> None:
-        cycle = window.cycle
-        watched = self.history.advance(window)
+    def advance(self, sight: Sight) -> None:
+        window, watched, cycle = sight.window, sight.watched, sight.window.cycle
         held = window.holding(watched.phrases)
         excess = np.maximum(watched.support[0] - watched.expected, 0.5)
         hot = best(excess * (watched.is_hot & watched.is_concept), _MOST_HOT)
         self.leaders.advance(window, watched, hot, held[:, hot], cycle - int(self.clock[0]))
-        self._learn(cycle, watched)
+        self._learn(cycle, sight)
         is_rising = (watched.support[0] >= np.maximum(2 * watched.expected + 2, watched.bar / 3)) & (
             watched.authors[0] > watched.authors[1]
         )
@@ -91,12 +102,13 @@ class Watch:
                 held, excess, best(excess * (is_rising & watched.in_pool), _DEPTH), MOST_STORIES
             ),
         }
-        if watched.in_pool.any() and watched.totals[0]:
-            lists |= self._predict(window, watched, held)
+        if sight.signals:
+            lists |= self._predict(sight, held)
         self._list(window, watched, lists)
         self.clock[0] = cycle
 
-    def _window(self, cycle: int) -> Window:
+    def _observe(self, cycle: int) -> Sight:
+        """Only this touches the history and the tagger, so it can run a cycle ahead of the rest."""
         stream, reader = self.stream, self.reader
         end = int(np.searchsorted(stream.cycles, cycle, "right"))
         if end > self._met:
@@ -109,26 +121,31 @@ class Watch:
             text = reader.text(np.arange(max(end - _LESSON_POSTS, 0), end))
             self.words.learn(cycle, text.forms, text.opens, stream.settings.lesson)
             self.clock[1] = 2 * end
-        return Window(reader, cycle)
+        window = Window(reader, cycle)
+        watched = self.history.advance(window)
+        pool = watched.of(np.flatnonzero(watched.in_pool))
+        own = signals.own_history(window, pool, self.history) if len(pool.keys) and watched.totals[0] else []
+        return Sight(window, watched, pool, own, bool(self.history.bursts.cycles))
 
-    def _learn(self, cycle: int, watched: Standing) -> None:
-        self.backtest.observe(cycle, watched)
+    def _learn(self, cycle: int, sight: Sight) -> None:
+        self.backtest.observe(cycle, sight.watched)
         issued = cycle - self.stream.settings.horizon
         pool = self.backtest.close(issued)
         # While there is hardly a past, nothing can be hot, and that teaches nothing.
-        if len(pool) and self.history.bursts.cycles:
+        if len(pool) and sight.has_burst:
             self.forecast.calibrate(self.backtest.shown.between(issued - _CALIBRATED_OVER, issued))
             self.forecast.learn(issued, pool["signals"], pool["reached"])
 
-    def _predict(self, window: Window, watched: Standing, held: csc_array) -> dict[str, "_Ranking"]:
+    def _predict(self, sight: Sight, held: csc_array) -> dict[str, "_Ranking"]:
+        window, watched, pool = sight.window, sight.watched, sight.pool
         members = np.flatnonzero(watched.in_pool)
-        pool, pool_held = watched.of(members), held[:, members]
+        pool_held = held[:, members]
         links = self.leaders.links(window, pool.phrases)
         scores = self.leaders.beliefs(window.cycle, links)
         earliness = self.leaders.earliness(window.voices)
         seen = np.array(
             [
-                *signals.own_history(window, pool, self.history),
+                *sight.signals,
                 *signals.surroundings(window, watched, held, pool),
                 np.log1p(scores["trust, equal for all"]),
                 *signals.trust(scores["trust"], scores["trust, equal for all"], pool_held, earliness),
