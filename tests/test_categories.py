@@ -135,6 +135,15 @@ def test_a_word_of_several_themes_is_more_general_than_a_word_of_one(corpus):
     assert max(kappa["balak"], kappa["huluk"]) < min(kappa["match"], kappa["racket"])
 
 
+def test_documents_are_weighed_by_their_tf_idf_vectors(corpus):
+    learnt = space.learnt_space(corpus.index, 0)
+    weights = np.random.default_rng(0).normal(size=(3, len(learnt.rarity), 2))
+    products, totals = learnt.weighed(learnt.rows, weights)
+    features, folds = learnt.features.toarray(), learnt.text_keys[learnt.rows] % 3
+    assert products == pytest.approx(np.einsum("rt,rtc->rc", features, weights[folds]), abs=1e-5)
+    assert totals == pytest.approx(features.sum(axis=1), abs=1e-5)
+
+
 def test_a_kappa_range_keeps_the_phrases_within_it(corpus, result):
     low = sorted(phrase.kappa for phrase in result.phrases("sport", top=13))[9]
     narrowed = categories(corpus, result.names, kappa=(low, np.inf))
@@ -223,10 +232,12 @@ def test_the_command_repeats_on_other_cores_and_in_another_file_order(make_corpu
 
 def test_a_corpus_past_the_sample_is_assigned_whole_and_copies_alike(make_corpus, monkeypatch):
     monkeypatch.setattr(space, "MOST_DOCUMENTS", 500)
+    monkeypatch.setattr("explorer.methods.categories.guiding.JUDGED_TOKENS", 3000)
     columns = {name: values * 2 for name, values in themed(SIZES).items()}
     result = categories(make_corpus(columns), list(SIZES), reading="subjects")
     assigned = list(zip(*result.assignments().values(), strict=True))
     assert assigned[:850] == assigned[850:]
+    assert all(set(texts(result, name)) <= {*THEMES[name], PHRASES[name]} for name in SIZES)
     assert np.mean(np.array(found(result)) == truth(result)) > 0.95
 
 
@@ -282,6 +293,19 @@ def test_german_compounds_and_hashtags_count_for_their_name(make_corpus):
     ]
     result = categories(make_corpus(posts, language="de"), "Klima, Rente")
     assert found(result) == ["Klima", "Klima", "Rente", "Rente", None]
+
+
+def test_a_phrase_has_relatives_too(make_corpus):
+    columns = themed(SIZES)
+    for row, theme in enumerate(columns["theme"]):
+        if theme == "cooking":
+            columns["text"][row] += (
+                f" {columns['text'][row].split()[3]}, Middle {'East' if row % 2 else 'Eastern'}, {row}."
+            )
+    assert categories(make_corpus(columns), "middle east").topics[0].words == (
+        "middle east",
+        "Middle Eastern",
+    )
 
 
 def test_example_names_stand_for_different_themes(corpus):

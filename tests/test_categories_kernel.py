@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import isotonic_regression
 from scipy.sparse import csr_array
 from scipy.special import log_expit, log_softmax, softmax
 from scipy.stats import vonmises_fisher
 
 from explorer.methods.categories import kernel
 from explorer.methods.categories.space import concentration
+from explorer.methods.categories.subjects import rising
 
 
 def prediction_loss(word, kappa, targets, true_count, weights=(1, 1), offset=0.0):
@@ -134,3 +136,10 @@ def test_reading_documents_agrees_with_plain_numpy():
 def test_kappa_recovers_the_concentration_of_a_known_distribution(kappa):
     directions = vonmises_fisher(np.eye(64)[0], kappa, seed=0).rvs(3000)
     assert 64 * concentration(csr_array(np.ones((3000, 1))), directions) == pytest.approx([kappa], rel=0.03)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 30))
+def test_rising_is_isotonic_regression(seed, size):
+    random = np.random.default_rng(seed)
+    values, weights = random.normal(size=size), random.integers(1, 99, size)
+    assert rising(values, weights) == pytest.approx(isotonic_regression(values, weights=weights).x)

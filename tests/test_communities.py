@@ -138,6 +138,14 @@ def test_a_community_knows_its_documents_authors_venues_and_years(papers):
     assert (len(result.graph), result.graph.number_of_edges()) == (3 * SIZE, 9 * SIZE)
 
 
+def test_every_word_of_a_cloud_opens_the_documents_that_it_was_counted_in(make_corpus):
+    texts = [text.replace("ferry", "housing").replace("pollen", "house") for text in subject_texts()]
+    result = communities(make_corpus(texts), "survey")
+    assert sum(len({"house", "housing"} & set(one.words["word"])) for one in result) == 2
+    for one in result:
+        assert all(len(result.word_evidence(word, one)) for word in one.words["word"])
+
+
 def test_queries_take_phrases_alternatives_and_exclusions(papers):
     tides, bees, stars = subject_ids()
 

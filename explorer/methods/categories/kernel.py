@@ -16,7 +16,7 @@ CATEGORY_WEIGHT = 20.0
 TOKENS_PER_CATEGORY_STEP = 96
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def predict_step(
     word: np.ndarray,
     kappa: float,
@@ -57,7 +57,7 @@ def predict_step(
     return max(0.0, kappa + KAPPA_RATE * kappa_change)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def category_step(word: np.ndarray, centres: np.ndarray, category: int, rate: float) -> None:
     """Descend -log softmax(word . centres)[category], moving both the word and the centres."""
     chances = np.zeros(len(centres))
@@ -114,7 +114,7 @@ def read_documents(
         start, end = starts[document], starts[document + 1]
         for at in range(start, end):
             word, strength = words[stream[at]], float(kappa[stream[at]])
-            found = 0
+            found = 0 * at  # no literal, or `predict_step` would be compiled once for each
             for near in range(max(start, at - WINDOW), min(end, at + WINDOW + 1)):
                 if near != at:
                     chosen[found] = stream[near]
@@ -126,7 +126,14 @@ def read_documents(
             chosen[0] = document
             state = _draw(chosen[1 : 1 + NEGATIVES], pools[1], state)
             strength = predict_step(
-                word, strength, documents, chosen[: 1 + NEGATIVES], 1, document_rates, offset, scratch
+                word,
+                strength,
+                documents,
+                chosen[: 1 + NEGATIVES],
+                1 + 0 * at,
+                document_rates,
+                offset,
+                scratch,
             )
             kappa[stream[at]] = strength
             tokens_read += 1

@@ -15,6 +15,7 @@ from explorer.methods.categories.subjects import LEAST_FIT, Subjects, likeness
 READINGS = ("auto", "sections", "subjects")
 MOST_EXPLICIT = 0.65
 LEAST_SPREAD = 0.34
+EARNING_SPREAD = 0.4
 MOST = 2 / 3
 FEWEST_MENTIONS = 10
 
@@ -48,11 +49,14 @@ def choose_reading(space: Space, subjects: Subjects, examples: np.ndarray, wante
     if covers_corpus:  # only a name that plainly has no cluster of its own drops out
         is_section = ((spread >= 0.2) | (held >= 0.5)) & (mentions >= FEWEST_MENTIONS)
     else:  # the corpus has parts that no name stands for, so each name must earn its cluster
-        is_section = (spread >= LEAST_SPREAD) & (held >= 1 / 3) & (mentions >= 30)
+        is_section = (spread >= EARNING_SPREAD) & (held >= 1 / 3) & (mentions >= 30)
         is_section &= is_section.mean() > MOST
     if not is_section.any():
         return Reading(every, ~every)
-    if not is_section.all():
+    if not covers_corpus:  # the cluster of a name that dropped out is one more of those parts
+        is_named = np.isin(range(sections.weights.shape[1]), np.flatnonzero(is_section))
+        sections = Sections(sections.weights[:, np.argsort(~is_named, kind="stable")])
+    elif not is_section.all():
         sections = learn_sections(space, examples[:, is_section])
     return Reading(~is_section, is_section, sections)
 

@@ -13,6 +13,7 @@ from scipy.sparse import csc_array
 from explorer.arrays import joined
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
+from explorer.corpus.patterns import Matcher
 from explorer.corpus.phrases import MINED_TOKENS, phrases
 from explorer.corpus.query import holding
 from explorer.errors import InputError
@@ -169,20 +170,28 @@ def _uses(index: Index, terms: list[int]) -> tuple[np.ndarray, ...]:
 
 
 def _relatives(space: Space, own: Found, taken: set[int]) -> Found:
-    index = space.index
-    terms = sorted({term for seed in own.texts for term in _kin(space, seed.lower())} - taken)
-    counts = csc_array((index.size, 1), dtype=np.float32)
-    if terms:
-        counts = _column(index, f"uses 1 {terms}", lambda: np.bincount(*_uses(index, terms)))
-    return Found(tuple(index.terms.gather(terms)), terms, terms, counts)
+    index, text = space.index, phrases(space.index)
+    units = sorted({unit for seed in own.texts for unit in _kin(space, seed.lower())} - taken)
+    terms, texts = [unit for unit in units if unit < len(index.terms)], text.labels.gather(units).to_list()
+
+    def count() -> np.ndarray:
+        counts = np.bincount(*_uses(index, terms), minlength=index.size) if terms else np.zeros(index.size)
+        if longer := units[len(terms) :]:
+            rows = np.unique(
+                np.concatenate(Matcher(index, texts[len(terms) :]).holders(np.arange(index.size)))
+            )
+            counts[rows] += text.count(rows)[:, longer].sum(axis=1)
+        return counts
+
+    return Found(tuple(texts), units, terms, _column(index, f"uses 2 {units}", count))
 
 
 @lru_cache(maxsize=256)
 def _kin(space: Space, seed: str) -> list[int]:
-    """Terms that begin as a seed does and mean much the same: British for Britain, Klimaschutz for Klima."""
+    """Words that begin as a seed does and mean much the same: British for Britain, Klimaschutz for Klima."""
     if len(seed) < SHORTEST_STEM:
         return []
-    spelled, root = space.index.terms, seed[: max(SHORTEST_STEM, len(seed) - LONGEST_ENDING)]
+    spelled, root = phrases(space.index).labels, seed[: max(SHORTEST_STEM, len(seed) - LONGEST_ENDING)]
     alike = spelled.str.contains(rf"(?i)^#?{pl.escape_regex(root)}\pL*$").arg_true().to_numpy()
     is_compound = spelled.gather(alike).str.contains(rf"(?i)^#?{pl.escape_regex(seed)}\pL{{4}}").to_numpy()
     cosines = _cosines(space, phrases(space.index).find(seed), alike)

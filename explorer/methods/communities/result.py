@@ -13,7 +13,8 @@ from explorer.corpus.corpus import Corpus
 from explorer.corpus.derived import Values
 from explorer.corpus.evidence import Evidence
 from explorer.corpus.query import Query, holding
-from explorer.methods.communities.words import chart_topics
+from explorer.methods.communities.matching import query_terms
+from explorer.methods.communities.words import chart_topics, word_counts
 from explorer.methods.result import Result
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class Communities(Result):
     def __init__(self, corpus: Corpus, query: Query, settings: dict[str, Any], stored: Values) -> None:
         self.corpus, self.query, self.settings, self._stored = corpus, query, settings, stored
         self.links, self._note = stored["about"].row(0)
-        self._words = stored["words"].drop("communities")
+        self._words = stored["words"].drop("unit", "communities")
         self.lone: np.ndarray = stored["lone"]
 
     @cached_property
@@ -164,7 +165,11 @@ class Communities(Result):
         """The documents that hold a word, in one community or in all."""
         rows = community.rows if community else self._members["row"].unique(maintain_order=True).to_numpy()
         place = f"community {community.id}" if community else "all communities"
-        return Evidence(f"“{word}” in {place}", holding(self.corpus.index, word, among=rows), (word,))
+        index, units = self.corpus.index, self._stored["words"].filter(word=word)["unit"].unique().to_numpy()
+        # A cloud counts some forms under a word that a search for it tells apart: "paid" under "paying".
+        is_counted = word_counts(index, rows, query_terms(index, self.query))[:, units].sum(axis=1) > 0
+        is_found = np.isin(rows, holding(index, word, among=rows))
+        return Evidence(f"“{word}” in {place}", rows[is_counted | is_found], (word,))
 
     def rows_evidence(self, label: str, rows: Any) -> Evidence:
         """Some documents, with the query marked in them."""

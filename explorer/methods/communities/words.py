@@ -151,6 +151,7 @@ def clouds(index: Index, weights: csr_array, iscores: csr_array, held: csr_array
     word = weights.indices[kept]
     table = {
         "word": phrases(index).labels.gather(word),
+        "unit": word,
         "weight": weights.data[kept].astype(float),
         "iscore": entries(iscores, owners(starts), word),
         "total": iscores.sum(axis=0)[word],
