@@ -26,20 +26,19 @@ STOPWATCH = """(probe) => {
     let pressed;
     const press = (event) => (pressed = event.timeStamp);
     for (const kind of ["pointerup", "keydown"]) window.addEventListener(kind, press, true);
-    window.measured = new Promise((resolve) => {
-        const watch = () => requestAnimationFrame(look() === before ? watch : () => {
-            for (const kind of ["pointerup", "keydown"]) window.removeEventListener(kind, press, true);
-            resolve(performance.now() - pressed);
-        });
-        watch();
+    window.measured = null;
+    const watch = () => requestAnimationFrame(look() === before ? watch : () => {
+        for (const kind of ["pointerup", "keydown"]) window.removeEventListener(kind, press, true);
+        window.measured = performance.now() - pressed;
     });
+    watch();
 }"""
 
 
 def wait_for(screen: Screen, action: Callable[[], object], probe: str) -> float:
     screen.page.evaluate(STOPWATCH, probe)
     action()
-    seconds = screen.page.evaluate("window.measured") / 1000
+    seconds = screen.page.wait_for_function("window.measured").json_value() / 1000
     screen.settle().find(".ex-chips button").first.wait_for()
     return seconds
 

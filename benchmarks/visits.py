@@ -37,15 +37,15 @@ def drawn(screen: Screen) -> Screen:
 
 
 def tab_times(folder: Path, state: Mapping[str, Any]) -> dict[str, str]:
-    """One visitor opens each tab in turn, and on each the documents of its second line."""
+    """One visitor opens each tab in turn, and on each the documents of a line that is not yet chosen."""
     found, clicks = {}, []
     start = time.perf_counter()
     with visitors(folder, 1) as (url, [screen]):
         for name in TABS:
             drawn(screen.visit(url, state) if name == TABS[0] else screen.tab(name))
             found[f"browser: {name}"] = f"{time.perf_counter() - start:.1f} s"
-            if (lines := screen.find(".ex-ranking :is(li button, tbody tr)")).count() > 1:
-                clicks.append(wait_for(screen, lines.nth(1).click, DOCUMENTS))
+            if (lines := screen.find(".ex-ranking :is(li button, tbody tr)")).count() > 2:
+                clicks.append(wait_for(screen, lines.nth(1 if clicks else 2).click, DOCUMENTS))
             start = time.perf_counter()
     return found | {"browser: slowest click": f"{max(clicks):.1f} s"}
 
