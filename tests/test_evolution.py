@@ -76,3 +76,9 @@ def test_missing_columns_are_named(make_corpus):
 def test_options_beside_found_topics_are_refused(news):
     with pytest.raises(explorer.InputError, match="'peroid' cannot apply"):
         explorer.evolution(explorer.topics(news), peroid="week")
+
+
+def test_counts_of_some_sources_are_those_columns_of_all(news):
+    found = explorer.evolution(news, period="week")
+    topic = found.topics.topics[0]
+    assert (found.counts(topic, by_source=[2, 0]) == found.counts(topic, by_source=True)[:, [2, 0]]).all()

@@ -1,5 +1,6 @@
 """How topics move: their documents by period and source, and the networks of two selections side by side."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -48,16 +49,26 @@ class Evolution(Result):
         places[self._source_order] = np.arange(len(self._source_order))
         return places[self.corpus.index.source_ids]
 
-    def counts(self, topic: Topic | None, *, by_period: bool = True, by_source: bool = False) -> np.ndarray:
-        """Periods by sources: a topic's documents, or all of them. An axis that is not asked for has length 1."""
+    def counts(
+        self, topic: Topic | None, *, by_period: bool = True, by_source: bool | Sequence[int] = False
+    ) -> np.ndarray:
+        """Periods by sources: a topic's documents, or all of them. An axis that is not asked for has length 1.
+
+        `by_source` may list the positions of the only sources that are wanted.
+        """
         rows = topic.rows if topic else self.corpus.rows
         height, width, cells = 1, 1, np.zeros(len(rows), np.int64)
         if by_period and self.periods:
             rows = rows[self.periods.of_rows[rows] >= 0]
             height, cells = len(self.periods.labels), self.periods.of_rows[rows].astype(np.int64)
-        if by_source:
-            width = len(self.sources)
-            cells = cells * width + self._source_of_rows[rows]
+        if by_source is not False:
+            wanted = (
+                np.arange(len(self._source_order)) if by_source is True else np.array(by_source, np.int64)
+            )
+            width, columns = len(wanted), np.full(len(self._source_order), -1)
+            columns[wanted] = np.arange(width)
+            columns = columns[self._source_of_rows[rows]]
+            cells = (cells * width + columns)[columns >= 0]
         return np.bincount(cells, minlength=height * width).reshape(height, width)
 
     def evidence(

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from markupsafe import Markup
 
+from explorer.arrays import best
 from explorer.corpus.evidence import Evidence
 from explorer.methods.evolution import THIN, Evolution
 from explorer.methods.topics import Topic
@@ -96,11 +97,11 @@ class Charts:
         self._begin(upper=True, lower=True)
         result, topic = focus.result, focus.topic
         axis, shown = self._axis(result)
-        places = np.argsort(-result.counts(topic, by_period=False, by_source=True)[0], kind="stable")
-        sources = self._sources(result, places[:MOST_SOURCES], "with most of these documents")
-        cells = (
-            result.counts(one, by_source=True)[shown][:, places[:MOST_SOURCES]].T for one in (topic, None)
-        )
+        sizes = result.counts(topic, by_period=False, by_source=True)[0]
+        # Among a few sources, one that says nothing on the topic is worth seeing.
+        places = best(sizes + (len(sizes) <= MOST_SOURCES), MOST_SOURCES)
+        sources = self._sources(result, places, "with most of these documents")
+        cells = (result.counts(one, by_source=list(places))[shown].T for one in (topic, None))
         counts = self._counts(sources, axis, *cells)
 
         def behind(source: int, at: int) -> Evidence:
@@ -137,10 +138,10 @@ class Charts:
             self.notes["thin"] = f"Hollow, pale, dotted or bracketed: under {THIN} documents in all."
         return table
 
-    def _sources(self, result: Evolution, places: Iterable[int], which: str) -> list[str]:
+    def _sources(self, result: Evolution, places: Collection[int], which: str) -> list[str]:
         if len(result.sources) > MOST_SOURCES:
             present = np.count_nonzero(result.corpus.source_sizes[:-1])
-            self.notes["sources"] = f"Of {present:,} sources, these are the {MOST_SOURCES} {which}."
+            self.notes["sources"] = f"Of {present:,} sources, these are the {len(places)} {which}."
         return [result.sources[place] for place in places]
 
     def _axis(self, result: Evolution) -> tuple[Axis, range]:
