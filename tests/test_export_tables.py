@@ -141,6 +141,12 @@ def test_every_cell_comes_back_as_it_was_written_under_its_own_heading(tmp_path,
     assert list(corpus.records()[0])[8:] == ["source (original)", "unread date"]
 
 
+def test_only_cells_that_the_import_changed_are_stored_twice(make_corpus):
+    texts = [f"Report {row}: " + "long words " * 500 + "end." + " " * (row == 0) for row in range(50)]
+    [shard] = make_corpus(texts).index.folder.glob("data-*/documents-*")
+    assert shard.stat().st_size < 1.2 * sum(map(len, texts))
+
+
 def test_files_of_different_layouts_keep_their_columns_when_an_edge_list_rewrites_the_store(tmp_path):
     first = csv_of(tmp_path / "a.csv", [["Text", "ID", "Date"], ["Dockers strike.", "a", "2024-01-02"]])
     second = csv_of(

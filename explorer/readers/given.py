@@ -41,7 +41,9 @@ def hidden_columns(
             continue
         cells = as_text(column).fill_null("")
         if kept is not None and kept.dtype == pl.String:
-            cells = cells.set(cells == kept.fill_null(""), None)
+            rows = (cells != kept.fill_null("")).arg_true()
+            # Adding nothing copies these few cells, or the store would get the buffers of all.
+            cells = cells.clear(len(cells)).scatter(rows, cells[rows] + "")
         if cells.count():
             hidden[_hidden(column.name)] = cells
     return hidden

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 import ipywidgets as widgets
-import networkx as nx
 import numpy as np
 from markupsafe import Markup
 
@@ -15,7 +14,7 @@ from explorer.errors import InputError
 from explorer.methods.evolution import Comparison, Evolution, compare
 from explorer.methods.topics import graph_of, node_at
 from explorer.views import entities, palette
-from explorer.views.network import Network, Positions, arrange
+from explorer.views.network import Network, arrange
 from explorer.views.part import Html, column, options, row
 from explorer.views.session import Session
 from explorer.wording import counted
@@ -78,7 +77,7 @@ class Sides:
             about["colour"] = COLOURS[about["side"]]
         for edge in both.edges.values():
             edge["colour"] = palette.blend(edge["colour"], "#ffffff", 0.4)
-        positions = _positions(both)
+        positions = arrange(both, SIZE)
         for side, (own, other) in enumerate([("first", "second"), ("second", "first")]):
             graph = both.copy()
             graph.remove_edges_from([(a, b) for a, b, where in both.edges(data="side") if where == other])
@@ -102,29 +101,6 @@ class Sides:
         self.session.open(
             replace(found, label=" · ".join([found.label, *self._comparison.sides[side].corpus.trail[-1:]]))
         )
-
-
-def _positions(both: nx.Graph) -> Positions:
-    """What hangs together with a shared name goes on top. Below, each side has the same room for the rest."""
-    groups: dict[str, set[str]] = {side: set() for side in COLOURS}
-    for part in nx.connected_components(both):
-        sides = {both.nodes[node]["side"] for node in part}
-        groups[sides.pop() if len(sides) == 1 else "both"] |= part
-    width, height = SIZE
-    above, below = len(groups["both"]), max(len(groups["first"]), len(groups["second"]))
-    heights = np.array([above, below, below]) * height / max(above + below, 1)
-    placed = []
-    for side, room in zip(("both", "first", "second"), np.maximum(heights, 1), strict=True):
-        part = both.copy()
-        part.remove_nodes_from(both.nodes - groups[side])
-        placed.append(arrange(part, (width, room)))
-    scale = max(one.size[0] for one in placed) / width  # A crowded group needs a larger picture.
-    centres = {
-        node: (x * scale * width / one.size[0], y * scale * width / one.size[0] + top * scale)
-        for one, top in zip(placed, (0, heights[0], heights[0]), strict=True)
-        for node, (x, y) in one.centres.items()
-    }
-    return Positions(centres, (width * scale, height * scale))
 
 
 def _menu(label: str, chosen: str, offered: Sequence[str]) -> Markup:

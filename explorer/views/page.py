@@ -185,7 +185,7 @@ class Page:
         self._side_job.cancel()
         if self._stale:
             return self._job.cancel()
-        is_searching, self._is_searching = self._is_searching, False
+        is_searching, self._is_searching, listed = self._is_searching, False, self.session.evidence
         corpus, inputs = self.session.corpus, {name: self._controls[name].value for name in self._inputs}
 
         def work() -> Any:
@@ -197,7 +197,8 @@ class Page:
 
         def present(result: Any) -> None:
             self._present(result)
-            if not is_searching:
+            has_clicked = self._active and self.session.evidence is not listed
+            if not (is_searching or has_clicked):
                 self._list(self.opening())
 
         self._status.working()
@@ -262,6 +263,7 @@ class Page:
         self.result = None
         self.widget.remove_class("ex-drawn")
         self._status.problem(message)
+        self._list(None)
 
     def _warn(self, message: str) -> None:
         self._status.send({"error": message})
