@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from explorer.arrays import offsets, ranges
+from explorer.arrays import find, offsets, ranges
 from explorer.corpus.evidence import Evidence
 from explorer.corpus.periods import Day
 from explorer.methods.trends.memory import KEY, look_up
@@ -105,9 +105,10 @@ class Replay:
             self.watch.leaders.standings[self.cycle],
             self.watch.leaders.subjects[self.cycle],
         )
-        domains = []
+        domains, so_far = [], self.watch.leaders.leads.until(self.cycle)
+        theirs = so_far[np.isin(so_far["author"], standings["author"], kind="table")]
         for domain in dict.fromkeys(subjects["domain"].tolist()):
-            leads, leaders = self._leads(domain), []
+            leads, leaders = self._within(theirs, domain), []
             for _, _, author, trust in standings[standings["domain"] == domain].tolist():
                 led = self._named(leads["key"][leads["author"] == author][::-1])
                 leaders.append(Leader(self.stream.names[author], round(trust, 2), led))
@@ -178,7 +179,7 @@ class Replay:
         return last - window + 1, last
 
     def lead_evidence(self, domain: int | None, author: str | None) -> Evidence:
-        leads = self._leads(domain)[::-1]
+        leads = self._within(self.watch.leaders.leads.until(self.cycle), domain)[::-1]
         if author:
             leads = leads[self.stream.is_by(leads["post"], author)]
         rows = self.stream.rows[leads["post"][np.sort(np.unique(leads["post"], return_index=True)[1])]]
@@ -210,17 +211,10 @@ class Replay:
         authors = dict.fromkeys(leads["author"][leads["key"] == key].tolist())
         return tuple(Leader(self.stream.names[author], 0, ()) for author in list(authors)[:_LEADERS])
 
-    def _leads(self, domain: int | None) -> np.ndarray:
-        leads = self._leads_so_far
-        return (
-            leads
-            if domain is None
-            else leads[np.isin(leads["key"], self._once_hot["key"][self._once_hot["domain"] == domain])]
-        )
-
-    @cached_property
-    def _leads_so_far(self) -> np.ndarray:
-        return self.watch.leaders.leads.until(self.cycle)
+    def _within(self, leads: np.ndarray, domain: int | None) -> np.ndarray:
+        if domain is None:
+            return leads
+        return leads[find(self._once_hot["key"][self._once_hot["domain"] == domain], leads["key"]) >= 0]
 
     @cached_property
     def _once_hot(self) -> np.ndarray:

@@ -16,7 +16,7 @@ from explorer.text.hashing import hash_texts
 from explorer.text.languages import WITH_TAGGER, language
 from explorer.text.reader import read_windows
 from explorer.text.times import occasion_words, time_pattern
-from explorer.text.words import Kind, describe
+from explorer.text.words import REPOST, Kind, describe
 
 OTHER, ADJECTIVE, DOUBTFUL, NOUN = range(4)  # a doubtful noun may end a phrase, but is none alone
 TAG_ROLES = {"NOUN": NOUN, "PROPN": NOUN, "X": NOUN, "ADJ": ADJECTIVE}
@@ -99,7 +99,7 @@ class Words:
         self.ends_occasion[fresh] = typed.is_in([word.title() for word in occasion_words(code)]).to_numpy()
         self.is_capital[fresh] = (typed != lower).to_numpy()
         self.is_tag[fresh] = typed.str.starts_with("#").to_numpy()
-        self.marks_repost[fresh] = (typed == "RT").to_numpy()
+        self.marks_repost[fresh] = (typed == REPOST).to_numpy()
         for bit, by_language in enumerate(CUES):
             self.cues[fresh[lower.is_in(by_language.get(code, "").split()).to_numpy()]] |= 1 << bit
         self.is_met[new] = True
