@@ -33,7 +33,7 @@ def start() -> subprocess.Popen[bytes]:
     from jupyter_client.launcher import launch_kernel
 
     # Otherwise glibc keeps a heap for every thread that has done work, and memory creeps up with each click.
-    env = {"MALLOC_ARENA_MAX": "2", **os.environ}
+    env = {"MALLOC_ARENA_MAX": "2", "ARROW_DEFAULT_MEMORY_POOL": "system", **os.environ}
     return launch_kernel([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, env=env)
 
 

@@ -1,6 +1,8 @@
 """Slow work, done beside the page so that the page stays alive."""
 
 import asyncio
+import ctypes
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -18,6 +20,12 @@ REPORT_INTERVAL = 0.2
 
 class _Replaced(BaseException):
     """Ends work whose answer nobody wants any more."""
+
+
+def _give_memory_back() -> None:
+    """glibc keeps what the largest piece of work has freed, and every visitor has a process of their own."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 class Job:
@@ -89,5 +97,7 @@ class Job:
                     ending = (self._on_error, explain(error))
             on_page(*ending)
             on_page(self._end)
+            if loop:
+                loop.call_soon_threadsafe(_give_memory_back)
 
         threading.Thread(target=run, daemon=True).start() if loop else run()
