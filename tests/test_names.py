@@ -101,3 +101,12 @@ def test_names_that_never_part_are_one_and_answer_to_their_whole_label(make_corp
     corpus = make_corpus(texts, language="other")
     assert set(mentioned(corpus, 0)) == {"Tarvia and Zelmor", "Clauso 50"}
     assert mentioned(corpus.with_words(WordList().hiding("Tarvia and Zelmor")), 0) == ["Clauso 50"]
+
+
+def test_a_pasted_stop_word_hides_no_name_that_is_spelled_like_it(make_corpus):
+    texts = [
+        f"Then Bill Foster told Anna Berg that the bill would cost {n} more. It hurt Bill." for n in range(6)
+    ]
+    corpus = make_corpus(texts)
+    assert {"Bill Foster", "Anna Berg"} <= set(corpus.with_words(WordList.parse("bill")).index.names.labels)
+    assert set(corpus.with_words(WordList.parse("Bill Foster\nanna berg")).index.names.labels) == set()

@@ -8,12 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markupsafe import Markup
+from numba import njit
 
 from explorer import progress
 from explorer.errors import InputError
 from explorer.views import chart
 from explorer.views.cloud import Cloud, font, lay_out
-from explorer.views.job import Job
+from explorer.views.job import COMPILING, Job
 from explorer.views.network import MOST_NODES, Network
 from explorer.views.part import Html
 from explorer.views.placement import place
@@ -144,3 +145,11 @@ def test_a_newer_request_stops_the_older_one():
 )
 def test_a_state_comes_back_from_its_address_without_the_token(state):
     assert from_address(f"token=secret&{to_address(state)}") == state
+
+
+def test_a_job_says_when_it_waits_for_the_compiler():
+    heard, double = [], njit(lambda number: 2 * number)
+    job = Job(on_error=heard.append, on_progress=lambda stage, *_: heard.append(stage))
+    for _ in range(2):
+        job.start(lambda: double(21), heard.append)
+    assert heard == [COMPILING, 42, 42]

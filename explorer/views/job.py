@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from numba.core import event
+
 # numba walks through `builtins` when the first kernel is declared, and IPython changes them around each cell.
 # So that must happen here, before any thread starts.
 import explorer.text.hashing  # noqa: F401
@@ -16,10 +18,24 @@ from explorer.views.part import explain
 
 T = TypeVar("T")
 REPORT_INTERVAL = 0.2
+COMPILING = "Preparing Explorer for this machine, on first use only"
 
 
 class _Replaced(BaseException):
     """Ends work whose answer nobody wants any more."""
+
+
+class _Compiling(event.Listener):
+    """Explains the one long wait that has nothing to do with the documents."""
+
+    def __init__(self, say: Callable[[], object]) -> None:
+        self._say = say
+
+    def on_start(self, _: event.Event) -> None:
+        self._say()
+
+    def on_end(self, _: event.Event) -> None:
+        pass
 
 
 def _give_memory_back() -> None:
@@ -78,6 +94,15 @@ class Job:
                 reported, last_stage = time.monotonic(), stage
                 on_page(self._on_progress, stage, done, total)
 
+        def say_compiling() -> None:
+            nonlocal last_stage
+            if last_stage != COMPILING:
+                last_stage = COMPILING
+                # Any thread may compile, even as this work ends.
+                on_page(lambda: self.running and self._on_progress(COMPILING, 0, None))
+
+        compiling = _Compiling(say_compiling)
+
         def finish(answer: T) -> None:
             try:
                 then(answer)
@@ -89,7 +114,7 @@ class Job:
                 if self._latest is not request:
                     return
                 try:
-                    with progress.watching(listen):
+                    with progress.watching(listen), event.install_listener("numba:compile", compiling):
                         ending: tuple[Any, Any] = (finish, work())
                 except _Replaced:
                     return

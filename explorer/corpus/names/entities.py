@@ -13,7 +13,7 @@ from explorer.corpus.names.asking import GROUP, NO_NAME, ORGANISATION, OTHER, PE
 from explorer.corpus.names.compounds import compounds, numbered
 from explorer.corpus.names.dictionary import Dictionary
 from explorer.corpus.names.linking import Links, fold
-from explorer.corpus.names.spotting import Name, find_mentions, name_words
+from explorer.corpus.names.spotting import WORDLIKE, Name, find_mentions, name_words
 from explorer.corpus.names.stands import Stands
 from explorer.corpus.names.surnames import resolve, short_forms
 from explorer.progress import report
@@ -120,8 +120,7 @@ def _things(index: Index, links: Links, counts: np.ndarray, wholes: list[tuple[i
             wishes.append((source, rule.target if target is None else " ".join(links.names[target])))
     wished_labels = {links.root(source): label for source, label in wishes}
     rules = [(rule, name) for rule in index.words.rules if (name := named(rule.word)) is not None]
-    # A pasted list of stop words, with "us" and "who" in it, is not meant for the US and the WHO.
-    ordinary = language(index.language).stop_words
+    ordinary = _ordinary(index, [rule.word for rule in index.words.of("hide")])
     hidden = {links.root(name) for rule, name in rules if rule.action == "hide" and rule.word not in ordinary}
     wished_types = {links.root(name): rule.target for rule, name in rules if rule.action == "type"}
     groups = defaultdict(list)
@@ -143,6 +142,15 @@ def _things(index: Index, links: Links, counts: np.ndarray, wholes: list[tuple[i
             )
         )
     return sorted(things)
+
+
+def _ordinary(index: Index, words: list[str]) -> set[str]:
+    """Those that are everyday words as written. A pasted stop list's "us" and "bill" do not mean the US and Bill."""
+    forms = index.counted_spellings.filter(pl.col("key").is_in(words))
+    in_use = forms.filter(
+        pl.col("form") == pl.col("key"), pl.col("total") >= WORDLIKE * pl.col("total").sum().over("key")
+    )
+    return {*in_use["key"], *language(index.language).stop_words}
 
 
 def _best(members: list[int], links: Links, counts: np.ndarray) -> tuple[Name, str]:
