@@ -155,12 +155,13 @@ def weigh_documents(
     damped: np.ndarray,
     weights: np.ndarray,
     folds: np.ndarray,
+    order: np.ndarray,
     products: np.ndarray,
     totals: np.ndarray,
     squares: np.ndarray,
 ) -> None:
     """Add up each document's TF-IDF values: times its fold's `weights`, alone, and squared."""
-    for row in range(len(firsts)):
+    for row in order:
         fold, total, square = np.uint64(folds[row]), np.float32(0), np.float32(0)
         for entry in range(np.uint64(firsts[row]), np.uint64(ends[row])):
             column = columns[np.uint32(terms[entry])]

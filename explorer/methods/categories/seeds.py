@@ -175,7 +175,9 @@ def _relatives(space: Space, own: Found, taken: set[int]) -> Found:
     terms, texts = [unit for unit in units if unit < len(index.terms)], text.labels.gather(units).to_list()
 
     def count() -> np.ndarray:
-        counts = np.bincount(*_uses(index, terms), minlength=index.size) if terms else np.zeros(index.size)
+        counts = np.zeros(index.size)
+        if terms:
+            np.add.at(counts, *_uses(index, terms))
         if longer := units[len(terms) :]:
             rows = np.unique(
                 np.concatenate(Matcher(index, texts[len(terms) :]).holders(np.arange(index.size)))

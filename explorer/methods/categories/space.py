@@ -70,11 +70,14 @@ class Space:
     def weighed(self, rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The TF-IDF vectors of any rows times `weights[fold]`, and their sums. A text's key decides its fold."""
         parts, folds = self.index.term_parts, self.text_keys[rows] % len(weights)
+        order = np.argsort(folds, kind="stable")  # one fold's weights fit the processor's cache
         products = np.zeros((len(rows), weights.shape[2]), np.float32)
         totals, squares = np.zeros((2, len(rows)), np.float32)
         entries = parts["indptr"][rows].astype(np.int64), parts["indptr"][rows + 1].astype(np.int64)
         vectors = *entries, parts["indices"], parts["data"], self.columns, self.rarity, DAMPED
-        weigh_documents(*vectors, np.ascontiguousarray(weights, np.float32), folds, products, totals, squares)
+        weigh_documents(
+            *vectors, np.ascontiguousarray(weights, np.float32), folds, order, products, totals, squares
+        )
         norms = np.sqrt(np.maximum(squares, 1e-12))
         return products / norms[:, None], totals / norms
 
