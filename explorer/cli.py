@@ -240,23 +240,12 @@ def trends(corpus: Any, backtest: bool, **options: Any) -> tuple:
 @click.option("--around", metavar="QUERY", help="The query for communities.  [default: an example]")
 @click.option("--categories", metavar="NAMES", help="Names with commas between.  [default: an example]")
 @click.option("--settings", type=FILE, help="Take the selection, word list and controls from this file.")
-def report(output: Path, tabs: tuple[str, ...], title: str, **options: Any) -> None:
+def report(output: Path, **options: Any) -> None:
     """Write one page that works offline, with the sentences behind its items."""
-    from explorer.saving import write_whole
-    from explorer.views.report import TABS, tabs_report, with_examples
-    from explorer.views.settings import corpus_state, opened
-
     check_target(output, "report", [options["corpus"], options["settings"]])
-    source = options["corpus"]
-    if not options["settings"]:
-        corpus = selection(options)
-        whole, state = explorer.Corpus(corpus.index), corpus_state(corpus) | {"corpus": source}
-    elif any(options[name] for name in ("since", "until", "sources", "search", "words")):
-        raise InputError("--settings gives the selection and the word list. Leave out the options for them.")
-    else:
-        whole, state = opened(options["settings"], source, **reading(options))
-    state = with_examples(state, options["around"], options["categories"])
-    write_whole(output.expanduser(), tabs_report(whole, state, tabs or TABS, title))
+    where = {name: options.pop(name) for name in ("since", "until", "sources")}
+    where["query"], files = options.pop("search"), reading(options)
+    explorer.report(options.pop("corpus"), output, where=where, **files, **options)
     click.echo(f"Saved {output}", err=True)
 
 

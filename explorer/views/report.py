@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -46,30 +46,35 @@ def report(
     corpus: Any,
     file: str | os.PathLike[str],
     *,
-    tabs: Sequence[str] = TABS,
+    tabs: Sequence[str] = (),
     title: str = "",
     around: str | None = None,
     categories: str | Sequence[str] | None = None,
     settings: Source | None = None,
+    where: Mapping[str, Any] | None = None,
+    **reading: Any,
 ) -> Path:
     """Write one HTML page that works offline, and in which every item opens its sentences.
 
     `around` is the query for communities and `categories` the names; without them an example is taken from the
     documents. `settings` is a settings file, which gives the selection, the word list and each tab's controls.
+    Without one, `where` may hold the options of `Corpus.where`. `reading` are those of `load`.
     """
     path = Path(file).expanduser()
     kind_of(path, "report")
     if settings is None:
-        selected = load(corpus)
+        selected = load(corpus, **reading).where(**where or {})
         whole = Corpus(selected.index)
         state = {"corpus": corpus if isinstance(corpus, str) else ""} | corpus_state(selected)
+    elif any((where or {}).values()) or reading.get("words"):
+        raise InputError("The settings give the selection and the word list. Leave out the options for them.")
     else:
-        whole, state = opened(settings, corpus)
-    write_whole(path, tabs_report(whole, with_examples(state, around, categories), tabs, title))
+        whole, state = opened(settings, corpus, **reading)
+    write_whole(path, tabs_report(whole, _with_examples(state, around, categories), tabs or TABS, title))
     return path
 
 
-def with_examples(
+def _with_examples(
     state: Settings, around: str | None, categories: str | Sequence[str] | None
 ) -> dict[str, Any]:
     names = categories if isinstance(categories, str | None) else ", ".join(categories)
