@@ -244,7 +244,7 @@ class TestStudent:
         screen.settle().click_point(0, 10)
         screen.expect_documents("2010", first[10]["documents"])
         forecast = explorer.trends(corpus)
-        names = [story.phrase for story in forecast.at(forecast.last_lively_date).predicted]
+        names = [story.phrase for story in forecast.at(forecast.lively_date).predicted]
         expect(side(screen.tab("trends"), ".ex-name")).to_have_text(names)
         assert names[0].startswith("meth")
         screen.press("Track record")
