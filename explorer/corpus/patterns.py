@@ -92,7 +92,7 @@ def patterns(index: Index, text: str) -> list[Pattern]:
 
 
 def _pattern(index: Index, text: str) -> Pattern:
-    [words] = read_words([re.sub(r"(?<=\w)[-‐‑](?=\w)", " ", text)], language(index.language))
+    words = _words(index, re.sub(r"(?<=\w)[-‐‑](?=\w)", " ", text))
     words = [word for word in words if word["kind"] != Kind.PUNCTUATION]
     if len(words) > LONGEST_PHRASE:
         raise InputError(f"A phrase may have {LONGEST_PHRASE} words at most.")
@@ -118,16 +118,32 @@ def _pattern(index: Index, text: str) -> Pattern:
     return Pattern(fits[:, 0], fits[:, 1], fits[:, 2], len(words))
 
 
+def _words(index: Index, text: str) -> list[dict]:
+    """A text's tokens, described. Looking them up in the corpus is much quicker than reading them."""
+    spoken, typed = language(index.language), text.split()
+    stems = spoken.stem([form.lower() for form in typed]) if "".join(typed).isalpha() else []
+    known = [
+        next((one for one in _with_stem(index, stem) if one["form"] == form and one["position"] == WHOLE), {})
+        for form, stem in zip(typed, stems, strict=False)
+    ]
+    return known if known and all(known) else read_words([text], spoken)[0]
+
+
+def _with_stem(index: Index, stem: str) -> list[dict]:
+    table = _by_stem(index)
+    return table[
+        table["stem"].search_sorted(stem, "left") : table["stem"].search_sorted(stem, "right")
+    ].to_dicts()
+
+
 def _fitting(index: Index, word: dict, is_prefix: bool) -> list[tuple[int, int, int]]:
     """Where a word stands: the form, which piece of it, and how many pieces that has."""
-    table = _by_stem(index)
     if is_prefix:
+        table = _by_stem(index)
         return (
             table.filter(pl.col("key").str.starts_with(word["key"])).select("id", "position", "count").rows()
         )
-    stems = table["stem"]
-    found = table[stems.search_sorted(word["stem"], "left") : stems.search_sorted(word["stem"], "right")]
-    alike, synonyms = found.to_dicts(), []
+    alike, synonyms = _with_stem(index, word["stem"]), []
     if word["kind"] != Kind.WORD:
         is_short_name = word["form"].isupper() and len(word["key"]) > 1  # US and WHO, not us and who
         alike = [o for o in alike if o["key"] == word["key"] and (o["form"].isupper() or not is_short_name)]
@@ -175,9 +191,9 @@ def _by_stem(index: Index) -> pl.DataFrame:
             .with_columns(position=pl.int_range(pl.len(), dtype=pl.Int32).over("id"))
         )
         pieces = pieces.drop("form").hstack(describe(pieces["form"], language(index.language)))
-        return {"table": pl.concat([forms, pieces], how="diagonal").drop("kind").sort("stem").rechunk()}
+        return {"table": pl.concat([forms, pieces], how="diagonal").sort("stem").rechunk()}
 
-    return index.cached("spellings by stem", build, by_words=False)["table"]
+    return index.cached("spellings by stem 2", build, by_words=False)["table"]
 
 
 @njit(cache=True, nogil=True)

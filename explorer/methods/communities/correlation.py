@@ -31,9 +31,11 @@ def surroundings(graph: csr_array, nodes: csr_array) -> csr_array:
     lending = nodes.copy()
     lending.data[np.diff(graph.indptr)[nodes.indices] > HUB_DEGREE] = 0
     lending.eliminate_zeros()
-    weights = (lending @ graph + nodes).sign() + nodes
+    around = lending @ graph + nodes
+    around.data[:] = 1
+    weights = around + nodes
     weights.sort_indices()
-    return weights.astype(np.int8)
+    return csr_array((weights.data.astype(np.int8), weights.indices, weights.indptr), weights.shape)
 
 
 def networks(weights: csr_array, ratio: float, *, measure: str = "jaccard") -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import numbers
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 import polars as pl
@@ -114,10 +115,9 @@ def _find(
         found.rows, np.sort(index.sample(found.rows, documents=MOST_MATCHES, tokens=MOST_TOKENS))
     )
     rows, holds = found.rows[kept], found.holds[kept]
-    vectors = words.text_vectors(index, rows, asked)
+    vectors = cache(partial(words.text_vectors, index, rows, asked))
     links, graph, kept = link_graph(corpus, rows, vectors, links)
-    if len(kept) < len(rows):
-        rows, holds, vectors = rows[kept], holds[kept], vectors[kept]
+    rows, holds = rows[kept], holds[kept]
     # Stated links belong to one document; inferred ones were drawn for one copy of each text.
     copies = _copies(index, found.rows[: 0 if links == "stated" else None], rows)
     if len(copies):
@@ -129,13 +129,16 @@ def _find(
     if rules == "paper":
         groups = paper_groups(graph, rows, holds, gamma=gamma, ratio=ratio, measure=measure)
     else:
-        groups = explorer_groups(graph, rows, holds, vectors, gamma=gamma, ratio=ratio, measure=measure)
+        groups = explorer_groups(
+            graph, rows, holds, vectors()[kept], gamma=gamma, ratio=ratio, measure=measure
+        )
         grouped = np.flatnonzero(np.diff(groups.nodes.indptr) > 1)
         # One document is no community. It is listed as one only where there is next to nothing else to show.
         if len(grouped) and found.whole >= ENOUGH_WHOLE:
             groups = replace(groups, matches=groups.matches[grouped], nodes=groups.nodes[grouped])
     lone = np.setdiff1d(rows[holds.all(axis=1)], groups.matches.indices)
     lone = np.union1d(lone, copies[np.isin(copies[:, 0], lone), 1])
+    vectors.cache_clear()
     if len(rows):
         notes += _coverage(groups, len(lone), links, gamma)
     return _with_copies(_described(corpus, graph, groups, query, rules), copies) | {
@@ -214,7 +217,7 @@ def _described(corpus: Corpus, graph: csr_array, groups: Groups, query: Query, r
     community, node = nodes.nonzero()
     is_match, degree = entries(matches, community, node) > 0, entries(degrees, community, node)
     listed = np.lexsort((node, -degree, ~is_match, community))
-    return words.clouds(index, weights[order], iscores[order], held) | {
+    return words.clouds(index, weights, iscores, held, order) | {
         "scores": scores[order],
         "starts": nodes.indptr,
         "rows": rows[node[listed]].astype(np.int64),

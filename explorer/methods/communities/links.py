@@ -1,5 +1,6 @@
 """The graph of a corpus. Stated links span the corpus; inferred ones are drawn between a query's matches."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -30,7 +31,7 @@ LEAST_SIMILARITY = 0.08  # unrelated texts come about this close by chance
 
 
 def link_graph(
-    corpus: Corpus, matches: np.ndarray, vectors: csr_array, links: str
+    corpus: Corpus, matches: np.ndarray, vectors: Callable[[], csr_array], links: str
 ) -> tuple[str, csr_array, np.ndarray]:
     """The kind of links, their graph over the rows, and which of the matches are in it.
 
@@ -66,7 +67,7 @@ def link_graph(
         graph = (stated + _over_rows(_mentions(index, matches, authors), matches, index.size)).sign()
         if links == "mentions" or _linked(graph, matches) >= LEAST_INFERRED:
             return "mentions", graph, kept
-    return "similarity", _over_rows(_similar(index, matches, vectors[kept]), matches, index.size), kept
+    return "similarity", _over_rows(_similar(index, matches, vectors()[kept]), matches, index.size), kept
 
 
 @lru_cache(maxsize=2)

@@ -8,8 +8,9 @@ from explorer.arrays import offsets, owners, places_in_groups
 
 def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
     """A matrix with 1 at each of the given places, however often it is given."""
-    marks = csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
-    return marks.astype(np.float32)
+    marks = csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=shape)
+    marks.data[:] = 1
+    return marks
 
 
 def csr_parts(matrix: csr_array) -> tuple[np.ndarray, np.ndarray]:

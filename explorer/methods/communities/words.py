@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from explorer.arrays import owners, places_in_groups, row_cells
+from explorer.arrays import offsets, owners, places_in_groups, row_cells
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
 from explorer.corpus.phrases import MINED_TOKENS, phrases
@@ -145,15 +145,19 @@ def _without_echoes(index: Index, weights: csr_array) -> csr_array:
     return csr_array((weights.data[kept] * 0.5**echoes, (community, word)), shape=weights.shape)
 
 
-def clouds(index: Index, weights: csr_array, iscores: csr_array, held: csr_array) -> Values:
-    """Each community's largest words, with their iScores there and in all, and how many communities hold them."""
+def clouds(
+    index: Index, weights: csr_array, iscores: csr_array, held: csr_array, order: np.ndarray
+) -> Values:
+    """The communities' largest words, in `order`: their iScores there and in all, and how many hold them."""
     starts, kept = strongest(weights.indptr, weights.data, CLOUD_WORDS, ties=weights.indices)
+    community, places = row_cells(starts, order)
+    kept, starts = kept[places], offsets(np.diff(starts)[order])
     word = weights.indices[kept]
     table = {
         "word": phrases(index).labels.gather(word),
         "unit": word,
         "weight": weights.data[kept].astype(float),
-        "iscore": entries(iscores, owners(starts), word),
+        "iscore": entries(iscores, order[community], word),
         "total": iscores.sum(axis=0)[word],
         "communities": _spread(held)[word],
     }
