@@ -329,7 +329,7 @@ def test_papers_go_by_years_and_every_author_of_an_early_one_leads(make_corpus):
         make_corpus({"date": list(map(str, years)), "authors": authors, "text": texts}, "other")
     )
     assert broke_out(result) == [("2015-01-01", "graphene")]
-    assert result.last_lively_date == "2015-01-01" and "2010 to 2016" in result.verdict
+    assert result.lively_date == "2015-01-01" and "2010 to 2016" in result.verdict
     assert len({row["author"] for row in result.leader_records()}) == 7
 
 

@@ -22,6 +22,8 @@ from explorer.views.ranking import HEAD, Item, Ranking
 from explorer.wording import percent
 
 _AUTHORS_LISTED, _BREAKOUTS_LISTED = 30, 150
+_WORTH_A_LOOK = 0.1  # the chance from which a prediction is drawn before what is hot
+_DETAIL_LENGTH = 36
 _OPTIONS = {
     "cycle": ("Step", {"From the data": "", **{unit.title(): unit for unit in DEFAULTS}}),
     "by": ("Who counts", {"Authors, or else sources": "authors", "Sources": "source"}),
@@ -97,7 +99,7 @@ class TrendsPage(Page):
         return {"forecast": result.forecast, "date": result.date, **options}
 
     def draw(self, result: Trends) -> None:
-        date = self.date.value or result.last_lively_date
+        date = self.date.value or result.lively_date
         if result.watch.stream.cycle_of(date) < result.watch.stream.cycles[0]:
             date = result.dates[0]
         shown = self.result = result.at(date, forecast=self.forecast.value)
@@ -179,7 +181,9 @@ class TrendsPage(Page):
         reveal(self.landmarks, bool(result.landmarks))
         none = Markup('<p class="ex-hint">Nothing has broken out yet.</p>') * (not result.landmarks)
         self._caption.write(HEAD.format(self.landmarks.title, "documents") + none)
-        stories = [*result.predicted * result.can_forecast, *result.hot, *result.rising]
+        predicted = result.predicted * result.can_forecast
+        likely = [story for story in predicted if story.score >= _WORTH_A_LOOK]
+        stories = [*likely, *result.hot, *predicted, *result.rising]
         followed = [story for story in stories if story.phrase == self._followed]
         if result.can_forecast:
             self.predicted.on_click = self.pick
@@ -217,11 +221,13 @@ class TrendsPage(Page):
     def _prediction(self, story: Story) -> Item:
         is_chance = self.result.forecast == "explorer"
         mark = {"came true": "✓ ", "missed": "✗ "}.get(story.outcome, "")
+        outcome = mark + figures.outcome(self.result, story)
+        details = (f"{outcome} · {variant}" for variant in figures.company(story))
         return Item(
             story,
             story.phrase,
             value=percent(min(max(story.score, 0.001), 0.999)) if is_chance else f"{story.score:.1f}",
-            detail=" · ".join([mark + figures.outcome(self.result, story), *figures.company(story)]),
+            detail=next((detail for detail in details if len(detail) <= _DETAIL_LENGTH), outcome),
             colour=figures.OUTCOME_COLOURS[story.outcome],
             tip=figures.reasons(self.result, story),
         )

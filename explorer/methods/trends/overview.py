@@ -51,14 +51,14 @@ class Overview:
         recent = self.tested > self.tested[-1] - self.stream.settings.horizon
         is_lively = recent & (self._expected >= 2 * _LIVELY)
         is_lively[-1] = self._expected[-1] >= _LIVELY
-        if not is_lively.any():
-            # If it is to be history, let it be a date on which much was hot, and whose outcome is known.
-            hot = self.watch.hot_rows
-            heads = hot["cycle"][hot["key"] == hot["head"]]
-            stories = np.searchsorted(heads, self.tested, "right") - np.searchsorted(heads, self.tested)
-            expected = self._expected * np.sqrt(stories) * ~recent
-            is_lively = expected >= 0.9 * expected.max()
-        return int(self.tested[is_lively][-1])
+        if is_lively.any():
+            return int(self.tested[is_lively][-1])
+        # If it is to be history, let it be a date on which much was hot, and whose outcome is known.
+        hot = self.watch.hot_rows
+        hot = hot[(hot["key"] == hot["head"]) & (hot["cycle"] >= self.tested[0])]
+        heat = np.bincount(np.searchsorted(self.tested, hot["cycle"]), hot["score"], len(self.tested))
+        stir = self._expected * heat * ~recent
+        return int(self.tested[stir == stir.max()][-1])
 
     @cached_property
     def _expected(self) -> np.ndarray:

@@ -66,8 +66,8 @@ class Trends(Result):
         return self.overview.can_forecast
 
     @property
-    def last_lively_date(self) -> str:
-        """The last date on which much was expected. Without a forecast, that of the largest breakout."""
+    def lively_date(self) -> str:
+        """The date that the tab opens on: the last, unless little was expected then."""
         return self.watch.stream.label(self.overview.lively_cycle)
 
     @property

@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
@@ -19,7 +20,7 @@ from explorer.methods.trends.stream import Stream
 from explorer.methods.trends.watch import Watch
 from explorer.saving import write_whole
 
-_VERSION = 8  # raise it with any change to the method, so that kept watches start again
+_VERSION = 9  # raise it with any change to the method, so that kept watches start again
 _MOST_KEPT = 8
 
 
@@ -59,12 +60,11 @@ def _advanced(corpus: Corpus, stream: Stream) -> Watch:
             _restore(watch, {name: np.load(file) for name in names})
             os.utime(path)
     *closed, last = watch.remaining()
-    if closed:
-        watch.work_through(closed)
-        # A full disk or a read-only corpus only costs the time of replaying.
-        with suppress(OSError, InputError):
-            _store(path, [closed[-1], digest(closed[-1]), *attrgetter(*names)(watch)])
-    watch.work_through([last])
+    with ThreadPoolExecutor(1) as pool:
+        if closed:
+            watch.work_through(closed)
+            pool.submit(_store, path, _packed([closed[-1], digest(closed[-1]), *attrgetter(*names)(watch)]))
+        watch.work_through([last])
     return watch
 
 
@@ -84,11 +84,17 @@ def _restore(watch: Watch, arrays: Values) -> None:
         setattr(attrgetter(holder)(watch) if holder else watch, field, array)
 
 
-def _store(path: Path, arrays: list[Any]) -> None:
-    """Write arrays one after the other in NumPy's format, which is twice as quick as a zip of them."""
+def _packed(arrays: list[Any]) -> bytes:
+    """Arrays one after the other in NumPy's format, which is twice as quick as a zip of them."""
     content = io.BytesIO()
     for array in arrays:
         np.save(content, array, allow_pickle=False)
-    write_whole(path, content.getvalue())
-    for old in sorted(path.parent.glob("*.arrays"), key=lambda kept: -kept.stat().st_mtime)[_MOST_KEPT:]:
-        old.unlink()
+    return content.getvalue()
+
+
+def _store(path: Path, content: bytes) -> None:
+    # A full disk or a read-only corpus only costs the time of replaying.
+    with suppress(OSError, InputError):
+        write_whole(path, content)
+        for old in sorted(path.parent.glob("*.arrays"), key=lambda kept: -kept.stat().st_mtime)[_MOST_KEPT:]:
+            old.unlink()

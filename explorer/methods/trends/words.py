@@ -166,11 +166,12 @@ class _Grammar:
         self._cast = np.zeros(len(words.keys), np.uint8)  # the role + 1, once a form was asked for
 
     def roles(self, forms: np.ndarray) -> np.ndarray:
-        """A word that the tagger has not read is a noun, unless nearly all with its ending are not."""
+        """A word that the tagger has not read is a noun, unless most with its ending are not."""
         words, new = self.words, np.unique(forms[self._cast.take(forms) == 0])
         alike = np.array([self._by_ending[words.endings[new] + role] for role in range(NOUN + 1)])
-        telling = (alike.sum(axis=0) >= 8 * (alike[NOUN] + 1)) & (words.endings[new] > 0) & ~words.is_tag[new]
+        odds = alike.sum(axis=0) / (alike[NOUN] + 1) * (words.endings[new] > 0) * ~words.is_tag[new]
+        guessed = np.select([odds >= 8, odds >= 2], [alike.argmax(axis=0), DOUBTFUL], NOUN)
         learned = self.learned[words.spellings[new]]
-        roles = np.where(learned > 0, learned - 1, np.where(telling, alike.argmax(axis=0), NOUN))
+        roles = np.where(learned > 0, learned - 1, guessed)
         self._cast[new] = 1 + roles * (words.is_word[new] & ~words.is_time[new] & ~words.is_greeting[new])
         return self._cast.take(forms) - 1
