@@ -113,7 +113,7 @@ def read_documents(
     for document in order:
         start, end = starts[document], starts[document + 1]
         for at in range(start, end):
-            word, strength = words[stream[at]], float(kappa[stream[at]])
+            word, strength = words[stream[at]], 1.0 * kappa[stream[at]]
             found = 0 * at  # no literal, or `predict_step` would be compiled once for each
             for near in range(max(start, at - WINDOW), min(end, at + WINDOW + 1)):
                 if near != at:

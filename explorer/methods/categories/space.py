@@ -21,7 +21,7 @@ from explorer.errors import InputError
 from explorer.methods.categories.kernel import read_documents, weigh_documents
 from explorer.progress import report
 
-NAME = "category space 6"
+NAME = "category space 7"
 DIMENSIONS = 64
 EPOCHS = 2
 RATE = 0.01
