@@ -97,7 +97,7 @@ class Library:
 
         return demo_of(key)
 
-    def create(self, title: str, files: Sequence[Path], **options: Any) -> tuple[str, ImportReport]:
+    def create(self, title: str, files: Sequence[Any], **options: Any) -> tuple[str, ImportReport]:
         """Import files as a new corpus, with the options of `import_documents`. Gives its key too."""
         title = stem = " ".join(title.split())[:LONGEST_TITLE] or "My documents"
         taken, number = self.titles().values(), 1
@@ -113,7 +113,7 @@ class Library:
             shutil.rmtree(folder)
             raise
 
-    def add(self, key: str, files: Sequence[Path], **options: Any) -> ImportReport:
+    def add(self, key: str, files: Sequence[Any], **options: Any) -> ImportReport:
         """Import files into one of the user's own corpora."""
         from explorer.corpus.loading import import_documents
 
