@@ -318,6 +318,13 @@ def test_the_tab_opens_on_a_lively_date_and_names_an_unreadable_one(led):
             page.set({"date": "2017-13-45"})
 
 
+def test_the_report_stays_on_its_date_while_it_links_the_breakouts(led, tmp_path):
+    report = explorer.report(led.corpus, tmp_path / "a.html", tabs=["trends"]).read_text()
+    assert (
+        f"As known on {day(79)}" in report and f"{led.predicted[0].phrase}, {day(77)} to {day(79)}" in report
+    )
+
+
 def test_papers_go_by_years_and_every_author_of_an_early_one_leads(make_corpus):
     papers = [
         (year, f"A{year}x{n}; B{n}", word("chat", n % 8)) for year in range(2000, 2020) for n in range(40)

@@ -136,17 +136,22 @@ def section_of(page: Unseen, book: Book) -> Section:
     def figure(part: Network | Cloud | Chart) -> int:
         picture = picture_of(part)
         if (key := (picture.title, picture.numbers().write_csv())) not in seen:
-            items, links = picture.items(), {}
+            items, links, settings = picture.items(), {}, page.settings
             for at, item in enumerate(items):
                 progress.report(f"Drawing {page.name}", at, len(items))
                 if evidence := opened_by(_listener(part, item), *item):
                     links[item] = book.link(evidence, among=len(items))
+            if page.settings != settings:  # a click can move the tab, as to the date of a breakout
+                page.set(settings)
             seen[key] = section.add(picture, links)
         return seen[key]
 
     def figures() -> list[int]:
         return [figure(part) for part in drawn_parts(page)]
 
+    if page.name == "trends":
+        section.about += f" As known on {page.result.date}." * page.result.can_forecast
+        section.note += f" {page.result.verdict}"
     ranking, before = page.main_list, page.settings
     section.opening, section.heading = figures(), ranking.title
     for at, item in enumerate(ranking.items[:MOST_ENTRIES]):
@@ -164,9 +169,6 @@ def section_of(page: Unseen, book: Book) -> Section:
             with suppress(InputError):  # these documents have no sources, say
                 page.set({"view": view})
                 section.further += [number for number in figures() if number not in section.opening]
-    if page.name == "trends":
-        section.about += f" As known on {page.result.date}."
-        section.note += f" {page.result.verdict}"
     return section
 
 
