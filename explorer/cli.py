@@ -251,17 +251,21 @@ def report(output: Path, **options: Any) -> None:
 
 @main.command()
 @click.argument("settings", type=FILE)
-@click.argument("corpus", required=False)
+@click.argument("files", metavar="[CORPUS]...", nargs=-1)
 @reading_options
 @output_options
 def replay(**options: Any) -> None:
-    """Run a settings file again. CORPUS may be left out if it is in the dashboard's list."""
+    """Run a settings file again. CORPUS may be several files, in their order of import.
+
+    It may be left out if it is in the dashboard's list.
+    """
     from explorer.views.offstage import offstage
     from explorer.views.settings import opened, replayed_page
 
-    output = Output(options)
+    output, files = Output(options), options["files"]
+    source = list(files) if len(files) > 1 else next(iter(files), None)
     with offstage():
-        page = replayed_page(*opened(options["settings"], options["corpus"], **reading(options)))
+        page = replayed_page(*opened(options["settings"], source, **reading(options)))
         output.give(page.result, page=page)
 
 

@@ -98,6 +98,7 @@ class Output:
 
     def __init__(self, options: dict[str, Any]) -> None:
         inputs = [options.get(name) for name in ("corpus", "words", "edges", "settings")]
+        inputs += options.get("files", ())
         self._form = options.pop("form")
         self._files = [
             (path, check_target(path, what, inputs))

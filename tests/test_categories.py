@@ -13,6 +13,7 @@ import explorer
 from explorer import InputError, WordList, categories
 from explorer.methods.categories import Category, example_names, space
 from explorer.methods.categories.naming import read_names
+from explorer.methods.categories.subjects import likeness
 from explorer.progress import watching
 from explorer.views.categories import CategoriesPage
 from explorer.views.session import Session
@@ -338,3 +339,10 @@ def test_the_tab_explains_a_missing_date_and_keeps_its_other_views(make_corpus):
         page.view.value = view
         assert column in page.shares.children[-1].markup
     assert page.result is not None
+
+
+def test_one_word_is_a_third_of_the_evidence_of_a_whole_text(make_corpus):
+    corpus = make_corpus([*themed(SIZES)["text"], THEMES["sport"][3]])
+    learnt = space.learnt_space(corpus.index, 0)
+    alike = likeness(np.ones((1, len(learnt.rarity), 1), np.float32), learnt, corpus.rows)[:, 0]
+    assert np.median(alike) == pytest.approx(1) and alike[-1] == pytest.approx(1 / 3)

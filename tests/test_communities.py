@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 import explorer
+from explorer.corpus.phrases import phrases
 from explorer.errors import InputError
 from explorer.methods.communities import communities, example_query, finding
 
@@ -288,3 +289,17 @@ def test_a_near_copy_ranks_behind_a_smaller_but_different_community(make_corpus)
     result = communities(make_corpus({"text": texts, "links": links}), "survey")
     assert [len(community.rows) for community in result] == [8, 5, 7]
     assert result[2].score < 0.05 * result[1].score
+
+
+def test_a_name_that_holds_a_query_word_leaves_no_stump_in_a_cloud(make_corpus):
+    lots = random.Random(0)
+    words = ["".join(lots.choices("bdfgklmnprst", k=3)) + "o" for _ in range(300)]
+
+    def text(*more):
+        return " of the ".join([*lots.sample(words, 4), *more, *lots.sample(words, 4)])
+
+    texts = [text("housing", lots.choice(words), "White House") for _ in range(40)]
+    corpus = make_corpus(texts + [text() for _ in range(200)])
+    assert phrases(corpus.index).find("White House") is not None
+    shown = {word for community in communities(corpus, "housing") for word in community.words["word"]}
+    assert shown & set(words) and "White" not in shown

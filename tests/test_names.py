@@ -110,3 +110,8 @@ def test_a_pasted_stop_word_hides_no_name_that_is_spelled_like_it(make_corpus):
     corpus = make_corpus(texts)
     assert {"Bill Foster", "Anna Berg"} <= set(corpus.with_words(WordList.parse("bill")).index.names.labels)
     assert set(corpus.with_words(WordList.parse("Bill Foster\nanna berg")).index.names.labels) == set()
+
+
+def test_a_title_before_another_title_is_no_part_of_a_name(make_corpus):
+    texts = [f"Then Anna Berg spoke {n} times. They gave Ms Berg Dr Holm as an aide." for n in range(6)]
+    assert not make_corpus(texts).index.names.labels.str.contains("Ms|Dr").any()

@@ -2,8 +2,10 @@ import json
 
 import polars as pl
 import pytest
+from click.testing import CliRunner
 
 import explorer
+from explorer.cli import main
 from explorer.corpus.library import Library
 from explorer.corpus.wordlist import WordList
 from explorer.errors import InputError
@@ -118,3 +120,13 @@ def test_settings_need_their_documents(settings, monkeypatch, tmp_path):
 def test_the_users_own_rules_are_set_aside_and_not_lost():
     merged = merged_words(WORDS, WordList.parse("hide: strike\nhide: mine"))
     assert merged.rules == WORDS.rules and "# hide: mine\n" in merged.text
+
+
+def test_the_command_replays_on_several_files(tmp_path):
+    files = [tmp_path / "b.csv", tmp_path / "a.csv"]
+    for file, part in zip(files, pl.DataFrame(news()).iter_slices(30), strict=True):
+        part.write_csv(file)
+    result = explorer.topics(explorer.load(files).only(range(40), "Some"))
+    settings = explorer.save(result, tmp_path / "settings.json")
+    printed = CliRunner().invoke(main, ["replay", *map(str, [settings, *files]), "--format", "json"])
+    assert [topic["documents"] for topic in json.loads(printed.stdout)] == [24, 16]

@@ -1,11 +1,13 @@
 import json
 
+import polars as pl
 import pytest
 
 from explorer.corpus.library import Entry, Library
 from explorer.errors import InputError
 from explorer.views.dashboard import Dashboard
 from explorer.views.export import ExportPanel
+from explorer.views.files import result_file
 from explorer.views.state import from_address
 from tests.news import news
 
@@ -97,3 +99,10 @@ def test_the_upload_form_stays_when_a_corpus_finishes_opening_behind_it(library,
     dashboard.open("few")
     assert len(dashboard.page.result.corpus) == 24
     assert "ex-uploading" in dashboard.widget._dom_classes
+
+
+def test_the_table_of_a_search_over_time_lists_the_selection_with_its_topics(library):
+    page = Dashboard(library, {"tab": "evolution", "query": "strike", "evolution.view": "sources"}).page
+    assert {record["label"] for record in page.result.records()} == {"strike"}
+    table = pl.read_csv(result_file(page.result, "documents", ".csv"))
+    assert table["topic"].to_list() == [1] * len(page.session.corpus)

@@ -26,15 +26,13 @@ def citations(index: "Index") -> tuple[np.ndarray, np.ndarray]:
             "cited": (pairs % index.size).astype(np.int32),
         }
 
-    found = index.cached("citations 1", build, by_words=False)
+    found = index.cached("citations", build, by_words=False)
     return found["citing"], found["cited"]
 
 
 def matches(index: "Index") -> np.ndarray:
     """For each reference of each document in turn, the row it means, or -1."""
-    return index.cached("references 1", lambda: {"rows": match_references(index.table)}, by_words=False)[
-        "rows"
-    ]
+    return index.cached("references", lambda: {"rows": match_references(index.table)}, by_words=False)["rows"]
 
 
 def shown_links(index: "Index") -> pl.Series:

@@ -193,7 +193,7 @@ def _by_stem(index: Index) -> pl.DataFrame:
         pieces = pieces.drop("form").hstack(describe(pieces["form"], language(index.language)))
         return {"table": pl.concat([forms, pieces], how="diagonal").sort("stem").rechunk()}
 
-    return index.cached("spellings by stem 2", build, by_words=False)["table"]
+    return index.cached("spellings by stem", build, by_words=False)["table"]
 
 
 @njit(cache=True, nogil=True)

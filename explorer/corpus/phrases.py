@@ -88,7 +88,7 @@ class Phrases:
             counts.sort_indices()
             return {"data": counts.data, "indices": counts.indices, "indptr": counts.indptr}
 
-        parts = self.index.cached("phrase counts 3", build)
+        parts = self.index.cached("phrase counts", build)
         counts = csr_array(
             (parts["data"], parts["indices"], parts["indptr"]), (self.index.size, len(self.labels))
         )
@@ -126,7 +126,7 @@ class Phrases:
 @lru_cache(maxsize=2)
 def phrases(index: Index) -> Phrases:
     """The corpus's phrases, mined on first use and kept beside it."""
-    kept = index.cached("phrases 3", lambda: _build(index))
+    kept = index.cached("phrases", lambda: _build(index))
     trie = Trie(*(kept[name] for name in Trie._fields))
     return Phrases(index, kept["units"]["label"], kept["term_starts"], kept["terms"], trie)
 

@@ -60,7 +60,7 @@ def term_shares(index: Index) -> np.ndarray:
 
 
 def _classes(index: Index) -> Values:
-    return index.cached("word classes 2", lambda: _find_classes(index), by_words=False)
+    return index.cached("word classes", lambda: _find_classes(index), by_words=False)
 
 
 def _find_classes(index: Index) -> Values:

@@ -31,6 +31,11 @@ class Evolution(Result):
     topics: Topics
     periods: Periods | None  # None if all dates are taken together
     by: str | None
+    search: Topics | None = None  # if all that is counted is one search among more documents: its own topics
+
+    @property
+    def for_table(self) -> Result:
+        return self.search or self
 
     @cached_property
     def sources(self) -> list[str]:

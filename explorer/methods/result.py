@@ -27,6 +27,11 @@ class Result:
         return {}
 
     @property
+    def for_table(self) -> "Result":
+        """The result whose documents and `assignments` make the user's table."""
+        return self
+
+    @property
     def table(self) -> "pd.DataFrame":
         import pandas as pd
 

@@ -97,6 +97,10 @@ def recognise(sample: pl.DataFrame, chosen: ColumnMap, notes: list[str]) -> Colu
     mapping = by_usual_names(sample, chosen)
     taken = {name for names in mapping.values() for name in names} | {ROW}
     free = [column for column in sample if column.name not in taken and not _is_empty(column)]
+    addresses = [column.name for column in free if _share(column, r"^\s*https?://\S+\s*$") > 0.9]
+    # Several such columns could be a picture's or a profile's as well.
+    if "url" not in mapping and len(addresses) == 1:
+        mapping["url"] = (addresses[0],)
     text = mapping.get("text", ())
     if "text" not in chosen and not any(name_key(name) in _SURELY_TEXT for name in text):
         words = {column.name: _mean_words(column) for column in free if column.dtype == pl.String}

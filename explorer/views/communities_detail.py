@@ -38,7 +38,7 @@ class Detail(widgets.Box):
     def __init__(self, session: Session) -> None:
         self.session = session
         self.network = Network(self._open_nodes, self._open_nodes, size=(700, 340))
-        self.central = Ranking(self._open_nodes, title="Central documents")
+        self.central = Ranking(self._open_nodes, title="Central matches")
         self.facets = {
             name: Ranking(partial(self._open_facet, name), title=name.capitalize())
             for name in ("authors", "venues", "years")
@@ -52,11 +52,13 @@ class Detail(widgets.Box):
         colour = palette.colour(community.id - 1)
         central = list(self.whole)[: min(community.match_count, LISTED)]
         drawn = core(self.whole, DRAWN)
+        best_linked = sorted(drawn, key=lambda node: -drawn.nodes[node]["degree"])[: LABELLED // 3]
+        named = {*central[:LABELLED], *best_linked}
         for node, look in drawn.nodes(data=True):
             is_match = look["role"] == "match"
             look.update(
                 tip=f"{look['label']} ({look['role']}, {counted(look['degree'], 'link')})",
-                label=look["label"] if node in central[:LABELLED] or len(drawn) <= LABELLED else "",
+                label=look["label"] if node in named or len(drawn) <= LABELLED else "",
                 size=look["degree"],
                 colour=colour if is_match else palette.GREY,
                 shape="ellipse" if is_match else "diamond",

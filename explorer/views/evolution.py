@@ -137,7 +137,8 @@ class EvolutionPage(Page):
         if number is None:
             raise InputError(counts.note)
         focus = self._series[number]
-        self.result = focus.result if view == "sources" else counts
+        is_search = view == "sources" and number == SELECTION
+        self.result = replace(focus.result, search=counts.topics) if is_search else counts
         self.charts.as_share = self.measure.value == "share"
         self.charts.days = None if self.strays.value else busy_days(search or counts)
         if view == "table":

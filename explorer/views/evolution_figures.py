@@ -194,6 +194,7 @@ class Counts:
                 "outlinewidth": 0,
                 "xpad": 6,
                 "tickformat": ".0%" if self.as_share else ",d",
+                "nticks": 5 if self.as_share else min(5, int(sound)),  # never half a document
             },
             "xgap": int(len(self.axis.labels) < 120),
             "ygap": 1,

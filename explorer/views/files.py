@@ -109,7 +109,7 @@ def result_file(result: Result, kind: str, suffix: str) -> bytes:
             raise InputError("This result has no network. Save it as .csv or .xlsx.")
         return graph_file(result.graph, suffix)  # type: ignore[attr-defined]
     if kind == "documents":
-        return TABLES[suffix](tables.documents_table(result.corpus, result.assignments()))
+        return TABLES[suffix](tables.documents_table(result.for_table.corpus, result.for_table.assignments()))
     return TABLES[suffix](tables.table_of(records_of(result, kind)))
 
 

@@ -74,7 +74,7 @@ def difference(settings: Settings, index: Index) -> str:
     """Why the numbers may not be those that the settings gave before, if there is a reason."""
     if settings.get("check") != _check(index):
         sizes = f"{settings.get('documents')} then, {index.size} now"
-        reason = f"on other documents ({sizes}), or on other columns of them"
+        reason = f"on other documents ({sizes}), on other columns of them, or on files in another order"
     elif settings["language"] != index.language:
         reason = f"with the documents read in the language “{settings['language']}”, not “{index.language}”"
     elif settings.get("version") != metadata.version("explorer"):

@@ -230,7 +230,7 @@ class TestStudent:
             side(screen).nth(at).click()
             screen.expect_documents(f"Community {at + 1}", len(community.rows))
             titles = [title for _, title in found.network(community).nodes(data="label")]
-            central = screen.page.get_by_role("list", name="Central documents").locator(".ex-name")
+            central = screen.page.get_by_role("list", name="Central matches").locator(".ex-name")
             expect(central).to_have_text(titles[: community.match_count])
         expect_listed(screen, f"Community {len(found)}", ids_of(corpus, community.rows))
 

@@ -296,3 +296,10 @@ def test_a_record_with_meta_is_no_page_of_records(read, write):
     page = {"meta": {"count": 2}, "data": [{"headline": "Trams"}, {"headline": "Ferries"}]}
     lines = "\n".join(map(json.dumps, [story, page]))
     assert read(write("a.jsonl", lines))["title"].to_list() == ["Fares", "Trams", "Ferries"]
+
+
+def test_the_only_column_of_web_addresses_is_the_link_whatever_its_name(write, read):
+    one = write("a.csv", "text,Web link\nFares rise.,https://post.example/1\n")
+    assert read(one)["url", "source"].row(0) == ("https://post.example/1", "post.example")
+    two = write("b.csv", "text,Page,Photo\nFares rise.,https://post.example/1,https://img.example/1\n")
+    assert read(two)["url"].to_list() == [None]

@@ -137,7 +137,8 @@ class Dictionary:
             run = run[1:]
         if not run or run in self.types or run[-1] in self.titles or run[-1] in PARTICLES:
             return
-        type, rest = self._reading(run)
+        pieces = self._between_titles(run)  # what stood before one title may hold another
+        type, rest = self._reading(run) if pieces == [run] else (None, pieces)
         if type:
             self.types[run] = type
         for piece in rest:

@@ -114,7 +114,7 @@ def _find(index: Index, texts: list[str]) -> Found:
         # A stop word counts only as an abbreviation: US, WHO.
         if _is_hidden(index, text) or not (terms or text.isupper()):
             continue
-        mentions = _column(index, f"mentions 1 {text}", partial(_mentions, index, text, terms, unit))
+        mentions = _column(index, f"mentions {text}", partial(_mentions, index, text, terms, unit))
         if not mentions.nnz:
             continue
         kept.append(text)
@@ -185,7 +185,7 @@ def _relatives(space: Space, own: Found, taken: set[int]) -> Found:
             counts[rows] += text.count(rows)[:, longer].sum(axis=1)
         return counts
 
-    return Found(tuple(texts), units, terms, _column(index, f"uses 2 {units}", count))
+    return Found(tuple(texts), units, terms, _column(index, f"uses {units}", count))
 
 
 @lru_cache(maxsize=256)

@@ -19,6 +19,7 @@ SHARED_LANGUAGE = 0.3  # of a subject's words, which are anybody's
 CORE = 0.3  # the most typical documents, as a share of how many mention the name
 MENTION_WEIGHT = 0.4
 LEAST_FIT = 0.3
+FEWEST_WORDS = 9  # that can speak for a whole document
 NEVER_PASSING = 0.16  # a typical prominence no higher lets one mention carry a post of 30 content words
 
 
@@ -59,7 +60,8 @@ def learn_subjects(space: Space, prominence: np.ndarray, unheard: list[list[int]
 def likeness(weights: np.ndarray, space: Space, rows: np.ndarray) -> np.ndarray:
     """The mean evidence of each document's terms. Equal texts fall in one fold, and so get equal values."""
     products, totals = space.weighed(rows, weights)
-    return products / np.maximum(totals, 1e-12)[:, None]
+    # A shorter remark is as if padded with words that say nothing.
+    return products / np.maximum(totals, np.sqrt(FEWEST_WORDS, dtype=np.float32))[:, None]
 
 
 def rising(values: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -68,7 +68,7 @@ def communities(
         "measure": measure,
     }
     stored = corpus.index.cached(
-        f"communities 13 {corpus.key} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
+        f"communities {corpus.key} {parsed!r} {settings}", lambda: _find(corpus, parsed, **settings)
     )
     return Communities(corpus, parsed, {"query": query, **settings}, stored)
 

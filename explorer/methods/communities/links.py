@@ -82,7 +82,7 @@ def stated_graph(index: Index) -> csr_array:
             "ones": graph.data,
         }
 
-    stored = index.cached("link graph 1", build, by_words=False)
+    stored = index.cached("link graph", build, by_words=False)
     return csr_array((stored["ones"], stored["ends"], stored["starts"]), shape=(index.size,) * 2)
 
 

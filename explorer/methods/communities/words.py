@@ -14,6 +14,7 @@ from explorer.corpus.weighting import rarity, unit_vectors
 from explorer.corpus.wordclasses import WordClass, term_shares
 from explorer.methods.communities.matrices import entries, incidence, strongest
 from explorer.methods.communities.vectors import LEAST_LIKENESS
+from explorer.text.languages import language
 
 CLOUD_WORDS = 40
 CHART_WORDS = 20
@@ -49,7 +50,7 @@ def vocabulary(index: Index) -> Values:
             "naming": np.concatenate([naming[:-1], PHRASE_NAMING * last * np.minimum(1, 2 * first)]),
         }
 
-    return index.cached("community vocabulary 4", build)
+    return index.cached("community vocabulary", build)
 
 
 def text_vectors(index: Index, rows: np.ndarray, asked: np.ndarray) -> csr_array:
@@ -64,9 +65,11 @@ def word_counts(index: Index, rows: np.ndarray, asked: np.ndarray) -> csr_array:
     changed = []
     for unit in touched.tolist():
         rest = [term for term in units.terms_of(unit) if not asked[term]]
-        # What is left may be a phrase itself. Otherwise each of its words counts.
+        # What is left may be a phrase itself. Otherwise each of its words counts, but "White" is no White House.
         whole = units.unit_of(rest)
-        changed += [(unit, part) for part in (rest if whole is None else [whole])]
+        is_name = not language(index.language).capitalises_nouns and units.labels[unit].istitle()
+        if not is_name or (len(rest) > 1 and whole is not None):
+            changed += [(unit, part) for part in (rest if whole is None else [whole])]
     unchanged = np.delete(np.arange(size, dtype=np.int32), touched)
     ends = (np.concatenate([end, unchanged]) for end in np.array(changed, np.int32).reshape(-1, 2).T)
     return units.count(rows, columns=incidence(next(ends), next(ends), (size, size)))

@@ -45,7 +45,7 @@ class Background:
 
 def background(index: Index) -> Background:
     """The counts of a whole corpus, which are kept with it."""
-    values = index.cached("keyword background 6", lambda: _count(index))
+    values = index.cached("keyword background", lambda: _count(index))
     return Background(int(values["size"][0]), values["words"], values["phrases"])
 
 

@@ -46,7 +46,7 @@ def form_table(index: Index) -> pl.DataFrame:
 
     `stem` is the same, but tells apart the forms that have no term.
     """
-    return index.cached("keyword forms 5", lambda: {"table": _describe(index)})["table"]
+    return index.cached("keyword forms", lambda: {"table": _describe(index)})["table"]
 
 
 def _describe(index: Index) -> pl.DataFrame:

@@ -143,8 +143,9 @@ def verdict(records: list[dict[str, Any]], dates: str, horizon: str) -> str:
         by_method["explorer without trust"], "improved it", "made no clear difference", "made it worse"
     )
     return (
-        f"From {dates}, {of_ten(own)} of each top ten broke out within {horizon}, against {of_ten(rule)} "
-        f"for the best simple rule ({rule['method']}). {lead}. Ten picked at random would get "
+        f"From {dates}, on average {of_ten(own)} phrases of each top ten broke out within {horizon}, "
+        f"against {of_ten(rule)} for the best simple rule ({rule['method']}). {lead}. "
+        "Ten picked at random would get "
         f"{of_ten(own, 'base_rate')}, and perfect foresight at most {of_ten(own, 'ceiling')}. Trust alone "
         f"got {of_ten(by_method['trust'])}; adding trust to a phrase's own history {trust}."
     )

@@ -28,7 +28,7 @@ class Stream:
         self.index = corpus.index
         self.selection = hashlib.sha256(np.packbits(corpus.mask).data).hexdigest()
         kept = self.index.cached(
-            f"trend stream 1 {self.selection} {by} {cycle}",
+            f"trend stream {self.selection} {by} {cycle}",
             lambda: _arrange(corpus, by, cycle),
             by_words=False,
         )
