@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -19,6 +19,7 @@ from explorer.corpus.collocations import BREAK, collocations
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
 from explorer.corpus.lexicon import read_words
+from explorer.corpus.trie import Run, Trie, step, trie_of
 from explorer.progress import report
 from explorer.text.languages import language
 from explorer.text.words import Kind
@@ -31,17 +32,6 @@ LEAST_OWN_SHARE = 0.1  # of a phrase's occurrences that must lie outside longer 
 HIDDEN = -1
 PASSING = -2  # the beginning of a phrase, and no unit itself
 
-Run = tuple[int, ...]  # a term's id for each content word, and higher numbers for stop words and numbers
-
-
-class Trie(NamedTuple):
-    """The runs that are units. Its first nodes are the symbols themselves."""
-
-    form_symbols: np.ndarray
-    edge_starts: np.ndarray
-    edges: np.ndarray  # symbol and child, in the order of symbols within each node
-    node_units: np.ndarray
-
 
 @dataclass(frozen=True, eq=False)
 class Phrases:
@@ -51,11 +41,14 @@ class Phrases:
     labels: pl.Series  # each unit's usual spelling
     term_starts: np.ndarray
     terms: np.ndarray  # of each unit's content words, in order
-    trie: Trie
+    form_symbols: np.ndarray  # a term's id for a content word, and higher numbers for stop words and numbers
+    trie: Trie  # from runs of symbols to units
 
     def read(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """These documents' units by longest match, without stop words and furniture; and where each starts."""
-        stream, lengths = joined(in_batches(self.index, rows, partial(_segment, self.index, self.trie)))
+        stream, lengths = joined(
+            in_batches(self.index, rows, partial(_segment, self.index, self.form_symbols, self.trie))
+        )
         return stream, offsets(lengths)
 
     def count(self, rows: np.ndarray, *, columns: "csr_array | None" = None) -> "csr_array":
@@ -68,7 +61,7 @@ class Phrases:
         counted = eye_array(len(self.labels), dtype=np.int32, format="csr") if columns is None else columns
 
         def count(part: np.ndarray) -> tuple[np.ndarray, ...]:
-            stream, lengths = _segment(self.index, self.trie, part)
+            stream, lengths = _segment(self.index, self.form_symbols, self.trie, part)
             uses = np.ones(len(stream), counted.dtype), stream, offsets(lengths).astype(np.int32)
             sums = csr_array(uses, (len(part), len(self.labels))) @ counted
             return sums.data, sums.indices.astype(np.int32, copy=False), np.diff(sums.indptr).astype(np.int64)
@@ -100,17 +93,11 @@ class Phrases:
         return self.unit_of(_run_of(self.index, text))
 
     def unit_of(self, run: Sequence[int]) -> int | None:
-        _, edge_starts, edges, node_units = self.trie
-        if not run or run[0] >= len(node_units):
-            return None
-        node = run[0]
+        edge_starts, edges, node_units = self.trie
+        node = run[0] if run and run[0] < len(node_units) else -1
         for symbol in run[1:]:
-            own = edges[edge_starts[node] : edge_starts[node + 1]]
-            at = own[:, 0].searchsorted(symbol)
-            if at == len(own) or own[at, 0] != symbol:
-                return None
-            node = own[at, 1]
-        return int(node_units[node]) if node_units[node] >= 0 else None
+            node = step.py_func(edge_starts, edges, node, symbol) if node >= 0 else -1
+        return int(node_units[node]) if node >= 0 and node_units[node] >= 0 else None
 
     def terms_of(self, unit: int) -> Run:
         return tuple(self.terms[self.term_starts[unit] : self.term_starts[unit + 1]].tolist())
@@ -128,7 +115,9 @@ def phrases(index: Index) -> Phrases:
     """The corpus's phrases, mined on first use and kept beside it."""
     kept = index.cached("phrases", lambda: _build(index))
     trie = Trie(*(kept[name] for name in Trie._fields))
-    return Phrases(index, kept["units"]["label"], kept["term_starts"], kept["terms"], trie)
+    return Phrases(
+        index, kept["units"]["label"], kept["term_starts"], kept["terms"], kept["form_symbols"], trie
+    )
 
 
 @lru_cache(maxsize=256)
@@ -181,8 +170,9 @@ def _build(index: Index) -> Values:
     mined = collocations(index, sample, form_symbols)
     runs = [tuple(run) for run in mined["symbols"].to_list()]
 
+    form_symbols.flags.writeable = False  # as it is once stored, or the kernel would be compiled twice
     trial = _trie(term_count, form_symbols, {run: term_count + number for number, run in enumerate(runs)})
-    [stream, _] = joined(in_batches(index, sample, partial(_segment, index, trial)))
+    [stream, _] = joined(in_batches(index, sample, partial(_segment, index, form_symbols, trial)))
     used = np.bincount(stream, minlength=term_count + len(runs))
     stands_alone = used[term_count:] >= np.maximum(3, LEAST_OWN_SHARE * mined["count"].to_numpy())
     units: dict[Run, int] = {}
@@ -200,6 +190,7 @@ def _build(index: Index) -> Values:
         for number in range(len(labels))
     ]
     return _trie(term_count, form_symbols, units)._asdict() | {
+        "form_symbols": form_symbols,
         "units": pl.concat([index.terms, pl.Series(labels, dtype=pl.String)], rechunk=True).to_frame("label"),
         "term_starts": offsets(np.array([1] * term_count + list(map(len, parts)), np.int64)),
         "terms": np.fromiter(chain(range(term_count), *parts), np.int32),
@@ -229,29 +220,16 @@ def _join_synonyms(symbols: _Symbols, units: dict[Run, int], labels: list[str]) 
 
 def _trie(term_count: int, form_symbols: np.ndarray, units: dict[Run, int]) -> Trie:
     roots = max([term_count, int(form_symbols.max(initial=0)) + 1, *(run[0] + 1 for run in units)])
-    children: dict[tuple[int, int], int] = {}
-    ends = []
-    for run in units:
-        node = run[0]
-        for symbol in run[1:]:
-            node = children.setdefault((node, symbol), roots + len(children))
-        ends.append(node)
-    node_units = np.full(roots + len(children), PASSING, np.int32)
-    node_units[:term_count] = np.arange(term_count)
-    node_units[ends] = list(units.values())
-    edges = np.array(sorted((*edge, child) for edge, child in children.items()), np.int32).reshape(-1, 3)
-    edge_starts = np.searchsorted(edges[:, 0], np.arange(len(node_units) + 1))
-    trie = Trie(form_symbols.copy(), edge_starts, edges[:, 1:].copy(), node_units)
-    for array in trie:
-        array.flags.writeable = False  # as mapped arrays are, or the kernel would be compiled twice
-    return trie
+    return trie_of(units, np.where(np.arange(roots) < term_count, np.arange(roots), PASSING), PASSING)
 
 
-def _segment(index: Index, trie: Trie, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _segment(
+    index: Index, form_symbols: np.ndarray, trie: Trie, rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The units of these documents, and how many each has."""
     stream, lengths = np.empty(document_lengths(index, rows).sum(), np.int32), np.empty(len(rows), np.int64)
     text = index.tokens, index.sentence_starts, index.document_sentences, index.furniture
-    _longest_matches(*text, rows, index.form_terms, *trie, stream, lengths)
+    _longest_matches(*text, rows, index.form_terms, form_symbols, *trie, stream, lengths)
     return stream[: lengths.sum()], lengths
 
 
@@ -281,14 +259,9 @@ def _longest_matches(
                 at += 1
                 ahead = at
                 while node != BREAK and ahead < end:
-                    symbol = form_symbols[tokens[ahead]]
-                    low, high = edge_starts[node], edge_starts[node + 1]
-                    while high - low > 1:
-                        middle = (low + high) // 2
-                        low, high = (middle, high) if edges[middle, 0] <= symbol else (low, middle)
-                    if low == high or edges[low, 0] != symbol:
+                    node, ahead = step(edge_starts, edges, node, form_symbols[tokens[ahead]]), ahead + 1
+                    if node < 0:
                         break
-                    node, ahead = edges[low, 1], ahead + 1
                     if node_units[node] != PASSING:
                         unit, at = node_units[node], ahead
                 if unit >= 0:

@@ -10,6 +10,7 @@ from numba import njit
 from explorer.arrays import joined, offsets
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
+from explorer.corpus.trie import step, trie_of
 from explorer.text.hashing import hash_texts, mix
 from explorer.text.words import Kind
 
@@ -206,22 +207,10 @@ def find_mentions(
     """
     used = pl.Series(sorted({word for name in names for word in name}), dtype=pl.String)
     numbers = dict(zip(used, words.words.search_sorted(used), strict=True))
-    # A trie. Node w + 1 is the word w at a name's start; `steps` leads on from a node by a word.
-    steps: dict[int, int] = {}
-    ends: dict[int, int] = {}
-    for number, name in enumerate(names):
-        node = numbers[name[0]] + 1
-        for word in name[1:]:
-            node = steps.setdefault(node << 32 | numbers[word], len(words.words) + 1 + len(steps))
-        ends[node] = number
-    node_names = np.full(len(words.words) + 1 + len(steps), -1, np.int32)
-    node_names[list(ends)] = list(ends.values())
-    step_keys = np.array([*sorted(steps), 2**62], np.int64)
-    step_nodes = np.array([steps[key] for key in step_keys[:-1].tolist()], np.int64)
-    node_steps = np.searchsorted(step_keys, np.arange(len(node_names) + 1) << 32)
+    runs = {tuple(numbers[word] for word in name): number for number, name in enumerate(names)}
+    trie = trie_of(runs, np.full(len(words.words), -1), -1)
     is_namelike = (words.lower_shares < 0.5) & ~words.words.is_in(list(titles)).to_numpy()
     known = index.tokens, index.sentence_starts, index.furniture, words.roles, words.form_words
-    trie = node_names, node_steps, step_keys, step_nodes
     is_before, is_after = (index.forms.is_in(list(marks)).to_numpy() for marks in ("()/|©[]", ")/]"))
 
     def search(first: int, last: int) -> tuple[np.ndarray, ...]:
@@ -250,10 +239,9 @@ def _mentions(
     furniture: np.ndarray,
     roles: np.ndarray,
     form_words: np.ndarray,
+    edge_starts: np.ndarray,
+    edges: np.ndarray,
     node_names: np.ndarray,
-    node_steps: np.ndarray,
-    step_keys: np.ndarray,
-    step_nodes: np.ndarray,
     is_person: np.ndarray,
     is_namelike: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -270,17 +258,12 @@ def _mentions(
             if not role & CAPITAL:
                 at += 1
                 continue
-            node, ahead = np.int64(form_words[tokens[at]] + 1), at + 1
+            node, ahead = form_words[tokens[at]], at + 1
             name, name_end = node_names[node], ahead
             while ahead < end and form_words[tokens[ahead]] >= 0:
-                key = node << 32 | form_words[tokens[ahead]]
-                low, high = node_steps[node], node_steps[node + 1]
-                while low < high:
-                    middle = (low + high) // 2
-                    low, high = (middle + 1, high) if step_keys[middle] < key else (low, middle)
-                if step_keys[low] != key:
+                node, ahead = step(edge_starts, edges, node, form_words[tokens[ahead]]), ahead + 1
+                if node < 0:
                     break
-                node, ahead = step_nodes[low], ahead + 1
                 if node_names[node] >= 0:
                     name, name_end = node_names[node], ahead
             if name >= 0 and name_end == at + 1:
