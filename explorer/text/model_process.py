@@ -1,9 +1,9 @@
 """The program that runs a spaCy model. Each line of input is a request in JSON, and gets one line of answer."""
 
+import gc
 import json
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 BATCH = 128
@@ -30,22 +30,25 @@ def labels(model: Any, component: str, docs: list[Any]) -> list[list[str]]:
     if not model.pipe_names:
         return [[""] * len(doc) for doc in docs]
     if component == "tagger":
-        return [[word.pos_ for word in doc] for doc in model.pipe(docs)]
-    return [[f"{w.ent_iob_}-{w.ent_type_}" if w.ent_type else "O" for w in doc] for doc in model.pipe(docs)]
+        return [[word.pos_ for word in doc] for doc in model.pipe(docs, batch_size=BATCH)]
+    return [
+        [f"{w.ent_iob_}-{w.ent_type_}" if w.ent_type else "O" for w in doc]
+        for doc in model.pipe(docs, batch_size=BATCH)
+    ]
 
 
 def answer_requests() -> None:
     answers, sys.stdout = sys.stdout, sys.stderr  # whatever a library prints is no answer
+    gc.set_threshold(
+        100_000
+    )  # looking for garbage among the libraries' objects takes longer than loading them
     from spacy.tokens import Doc
 
-    with ThreadPoolExecutor(2) as pool:
-        for line in sys.stdin:
-            folder, component, windows = json.loads(line)
-            model = load(folder, component)
-            docs = [Doc(model.vocab, words=[word or "-" for word in words]) for words in windows]
-            batches = (docs[at : at + BATCH] for at in range(0, len(docs), BATCH))
-            read = [one for batch in pool.map(partial(labels, model, component), batches) for one in batch]
-            print(json.dumps(read), file=answers, flush=True)
+    for line in sys.stdin:
+        folder, component, windows = json.loads(line)
+        model = load(folder, component)
+        docs = [Doc(model.vocab, words=[word or "-" for word in words]) for words in windows]
+        print(json.dumps(labels(model, component, docs)), file=answers, flush=True)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ class _Reader:
                     [sys.executable, "-P", model_process.__file__],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    # The matrices are too small for BLAS to share out, so whole batches are shared out instead.
+                    # The matrices are too small for BLAS to share out.
                     env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
                     start_new_session=True,  # Ctrl+C is for this process to answer
                 )
