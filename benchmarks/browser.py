@@ -22,12 +22,12 @@ TOPICS = "document.querySelector('.ex-topics .custom-widget')._cyreg.cy.nodes()[
 CHART = "document.querySelector('.ex-evolution .js-plotly-plot').data[0].x.length"
 # Milliseconds from the last press of a key or button to the frame after `probe` gives something new.
 STOPWATCH = """(probe) => {
-    const look = new Function(`return ${probe}`), before = look();
-    let pressed;
-    const press = (event) => (pressed = event.timeStamp);
+    const look = new Function(`return ${probe}`);
+    let pressed, before;
+    const press = (event) => ([pressed, before] = [event.timeStamp, pressed ? before : look()]);
     for (const kind of ["pointerup", "keydown"]) window.addEventListener(kind, press, true);
     window.measured = null;
-    const watch = () => requestAnimationFrame(look() === before ? watch : () => {
+    const watch = () => requestAnimationFrame(!pressed || look() === before ? watch : () => {
         for (const kind of ["pointerup", "keydown"]) window.removeEventListener(kind, press, true);
         window.measured = performance.now() - pressed;
     });

@@ -15,7 +15,7 @@ from explorer.views.state import to_address
 from tests.browser.screen import Screen, chromium
 from tests.serving import running
 
-PATIENCE = 900_000  # milliseconds
+PATIENCE = 240_000  # milliseconds
 VISITORS = 10
 
 
