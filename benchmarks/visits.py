@@ -51,11 +51,11 @@ def tab_times(folder: Path, state: Mapping[str, Any]) -> dict[str, str]:
 
 
 def many_visitors(folder: Path, state: Mapping[str, Any]) -> None:
-    """They come at once, each to another selection, and go through the tabs together."""
+    """They come at once, one to all documents and the others to an outlet each, and go through the tabs together."""
     corpus, rows = explorer.load(folder), []
     sources = corpus.index.sources
     by_size = sorted(sources, key=lambda name: -corpus.source_sizes[sources.index(name)])
-    selections = [[], *(by_size[first : first + 30] for first in range(VISITORS - 1))]
+    selections = [[], *([source] for source in by_size[: VISITORS - 1])]
     with visitors(folder, VISITORS) as (url, screens):
         for name in TABS:
             start = time.perf_counter()

@@ -18,6 +18,7 @@ from explorer.views.part import explain
 
 T = TypeVar("T")
 REPORT_INTERVAL = 0.2
+LONG_WORK = 3  # seconds, beside which mapping the corpus's pages again costs nothing
 COMPILING = "Preparing Explorer for this machine, on first use only"
 
 
@@ -38,8 +39,12 @@ class _Compiling(event.Listener):
         pass
 
 
-def _give_memory_back() -> None:
+def _give_memory_back(seconds: float) -> None:
     """glibc keeps what the largest piece of work has freed, and every visitor has a process of their own."""
+    if seconds > LONG_WORK:
+        from explorer.corpus.mapping import let_go
+
+        let_go()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 
@@ -73,7 +78,8 @@ class Job:
     def start(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
         request = self._latest = object()
         self.running = True
-        reported, last_stage = time.monotonic(), ""
+        started = reported = time.monotonic()
+        last_stage = ""
         try:
             loop = asyncio.get_running_loop()
         except RuntimeError:
@@ -123,6 +129,6 @@ class Job:
             on_page(*ending)
             on_page(self._end)
             if loop:
-                loop.call_soon_threadsafe(_give_memory_back)
+                loop.call_soon_threadsafe(_give_memory_back, time.monotonic() - started)
 
         threading.Thread(target=run, daemon=True).start() if loop else run()

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 import explorer
+from tests.browser.screen import Screen
 from tests.news import news
 
 MARKUP = '</script><img src="x" id="planted"> &'
@@ -253,3 +254,18 @@ class TestExport:
         assert "rocket" in panel.locator("mark").all_inner_texts()
         assert not page.locator("#planted").count() and requests == [file.as_uri()]
         page.close()
+
+
+def test_a_browser_that_is_slow_to_load_the_parts_still_shows_them(browser, server_url):
+    screen = Screen(browser)
+    screen.page.add_init_script(
+        """window.Blob = class extends Blob {
+            constructor(parts, options) {
+                const wait = "await new Promise((go) => setTimeout(go, 2500));";
+                super(options?.type === "text/javascript" ? [wait, ...parts] : parts, options);
+            }
+        }"""
+    )
+    screen.visit(server_url).expect_documents(count=2)
+    assert screen.errors == []
+    screen.close()
