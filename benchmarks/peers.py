@@ -42,6 +42,6 @@ def implicit_network(texts: list[str]) -> list[list[str]]:
 
 
 if __name__ == "__main__":
-    table = pd.read_parquet(sys.argv[2]).reindex(columns=["title", "text"]).fillna("").astype(str)
+    table = pd.read_parquet(sys.argv[2]).reindex(columns=["title", "text"], fill_value="").fillna("")
     for topic in globals()[sys.argv[1]]((table["title"] + "\n" + table["text"]).tolist()):
         print(" ".join(topic))

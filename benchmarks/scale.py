@@ -84,6 +84,7 @@ def measure(source: Path, size: int, scratch: Path) -> dict[str, str]:
     for label, call in CALLS.items():
         found[f"Python: {label}"] = f"{timed(lambda call=call: call(opened.value)).seconds:.2f} s"
     found |= tab_times(folder, PAGE)
+    print(found, file=sys.stderr)
     if size == PAPER_SIZE:
         many_visitors(folder, PAGE)
     more = write_grown(source, scratch / "b.parquet", 1_000, first_round=600)

@@ -1,5 +1,6 @@
 """The dashboard on a large stored corpus: how long each tab takes, and what ten visitors cost."""
 
+import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
@@ -51,11 +52,11 @@ def tab_times(folder: Path, state: Mapping[str, Any]) -> dict[str, str]:
 
 
 def many_visitors(folder: Path, state: Mapping[str, Any]) -> None:
-    """They come at once, one to all documents and the others to an outlet each, and go through the tabs together."""
+    """They come at once, one to all documents and the others to three outlets each, and go through the tabs together."""
     corpus, rows = explorer.load(folder), []
     sources = corpus.index.sources
     by_size = sorted(sources, key=lambda name: -corpus.source_sizes[sources.index(name)])
-    selections = [[], *([source] for source in by_size[: VISITORS - 1])]
+    selections = [[], *(by_size[first : first + 3] for first in range(VISITORS - 1))]
     with visitors(folder, VISITORS) as (url, screens):
         for name in TABS:
             start = time.perf_counter()
@@ -74,6 +75,7 @@ def many_visitors(folder: Path, state: Mapping[str, Any]) -> None:
             if name == TABS[0]:
                 row["same as Python"] = sum(map(shows_topics, screens, [corpus] * VISITORS, selections))
             rows.append(row)
+            print(row, file=sys.stderr)
     print_table(f"{VISITORS} visitors at once on {len(corpus):,} documents", rows)
 
 
