@@ -22,7 +22,7 @@ PEER_PATIENCE = 3  # times our own run, and at least a minute
 JUDGED = 5_000  # documents on which coherence is measured
 # Each interface asks something else, so that none finds another's answer in the cache.
 COMMANDS = {
-    "evolution": ["--by", "source", "--period", "year"],
+    "evolution": [],
     "communities": ["climate change"],
     "keywords": ["--query", "hurricane"],
     "categories": ["immigration", "health", "economy"],
