@@ -18,7 +18,6 @@ from explorer.views.part import explain
 
 T = TypeVar("T")
 REPORT_INTERVAL = 0.2
-LONG_WORK = 3  # seconds, beside which mapping the corpus's pages again costs nothing
 COMPILING = "Preparing Explorer for this machine, on first use only"
 
 
@@ -39,12 +38,11 @@ class _Compiling(event.Listener):
         pass
 
 
-def _give_memory_back(seconds: float) -> None:
-    """glibc keeps what the largest piece of work has freed, and every visitor has a process of their own."""
-    if seconds > LONG_WORK:
-        from explorer.corpus.mapping import let_go
+def _give_memory_back() -> None:
+    """Every visitor has a process, which would keep the pages that it has read and the heap that it has freed."""
+    from explorer.corpus.mapping import let_go
 
-        let_go()
+    let_go()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 
@@ -78,8 +76,7 @@ class Job:
     def start(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
         request = self._latest = object()
         self.running = True
-        started = reported = time.monotonic()
-        last_stage = ""
+        reported, last_stage = time.monotonic(), ""
         try:
             loop = asyncio.get_running_loop()
         except RuntimeError:
@@ -129,6 +126,6 @@ class Job:
             on_page(*ending)
             on_page(self._end)
             if loop:
-                loop.call_soon_threadsafe(_give_memory_back, time.monotonic() - started)
+                loop.call_soon_threadsafe(_give_memory_back)
 
         threading.Thread(target=run, daemon=True).start() if loop else run()
