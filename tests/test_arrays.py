@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 
 import numpy as np
@@ -49,3 +50,10 @@ def test_a_sample_does_not_depend_on_the_order_of_documents(make_corpus):
         assert 0 < np.diff(corpus.index.document_starts)[rows].sum() <= 100
         drawn.append([ordered[row] for row in rows])
     assert drawn[0] == drawn[1]
+
+
+def test_a_small_sample_does_not_favour_short_documents(make_corpus):
+    lots = random.Random(0)
+    texts = [" ".join(f"w{lots.randrange(10**6)}" for _ in range(size)) for size in [2, 60] * 1000]
+    corpus = make_corpus(texts)
+    assert 0.3 < np.mean(corpus.index.sample(corpus.rows, documents=60) % 2) < 0.7

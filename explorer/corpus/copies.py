@@ -23,6 +23,11 @@ def find_originals(sketches: np.ndarray) -> np.ndarray:
     return parents
 
 
+def whole_keys(sketches: np.ndarray) -> np.ndarray:
+    """A hash of each document's sketch."""
+    return _band_keys(sketches.reshape(-1, SKETCH_SIZE), 0, SKETCH_SIZE)
+
+
 @njit(cache=True, nogil=True)
 def _band_keys(cells: np.ndarray, first: int, last: int) -> np.ndarray:
     keys = np.zeros(len(cells), np.uint64)

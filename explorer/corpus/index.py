@@ -131,9 +131,9 @@ class Index:
     @cached_property
     def draws(self) -> np.ndarray:
         """A random number for each document that depends on its words and not on its row, to sample by."""
-        return self.stored.arrays["sketches"].view(np.uint64).reshape(self.size, -1).sum(axis=1) * np.uint64(
-            2**61 - 1
-        )
+        from explorer.corpus.copies import whole_keys
+
+        return whole_keys(self.stored.arrays["sketches"])
 
     @cached_property
     def spellings(self) -> pl.DataFrame:
