@@ -52,7 +52,7 @@ def tab_times(folder: Path, state: Mapping[str, Any]) -> dict[str, str]:
 
 
 def many_visitors(folder: Path, state: Mapping[str, Any]) -> None:
-    """They come at once, one to all documents and the others to three outlets each, and go through the tabs together."""
+    """They go through the tabs together, one with all documents and the others with three outlets each."""
     corpus, rows = explorer.load(folder), []
     sources = corpus.index.sources
     by_size = sorted(sources, key=lambda name: -corpus.source_sizes[sources.index(name)])
