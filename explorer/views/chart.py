@@ -79,7 +79,9 @@ class Chart(Part):
 
     def show(self, shown: Figure) -> None:
         self.figure = shown
-        self.drawing = {"figure": shown.to_json(), "number": self.drawing.get("number", 0) + 1}
+        # The number tells a click on this figure from one on the last, which is ignored.
+        if (drawn := shown.to_json()) != self.drawing.get("figure"):
+            self.drawing = {"figure": drawn, "number": self.drawing.get("number", 0) + 1}
 
     def receive(self, message: dict[str, Any]) -> None:
         if message.get("library"):

@@ -75,8 +75,8 @@ class Page:
         self._listed: Evidence | None = None  # This tab's documents, while another tab has the panel.
         self._is_searching = False
         self._status, self._note = Status(), Html(classes="ex-note ex-result")
-        self._job = Job(on_progress=self._status.working, on_error=self._fail, on_end=self._status.done)
-        self._side_job = Job(on_progress=self._status.working, on_error=self._warn, on_end=self._status.done)
+        self._job = Job(on_progress=self._status.working, on_error=self._fail, on_end=self._ended)
+        self._side_job = Job(on_progress=self._status.working, on_error=self._warn, on_end=self._ended)
         self.build()
         self._quietly(self.start)
         session.on_selection.append(self._selection_changed)
@@ -258,6 +258,10 @@ class Page:
             self._present(result)
         except InputError as error:
             self._fail(str(error))
+
+    def _ended(self) -> None:
+        if not (self._job.running or self._side_job.running):
+            self._status.done()
 
     def _fail(self, message: str) -> None:
         self.result = None

@@ -14,8 +14,31 @@ from explorer.views.state import to_address
 from tests.serving import running
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-PATIENCE = 90_000  # milliseconds; only a failure waits this long
-expect.set_options(timeout=PATIENCE / 4)
+PATIENCE = 120_000  # milliseconds; only a failure waits this long
+expect.set_options(timeout=PATIENCE / 2)
+# Keeps the ids of the widget messages that the kernel has not finished with. Headers come first in a frame.
+LISTENER = """{
+    const head = (data) => typeof data === "string" ? data.slice(0, 2000)
+        : new TextDecoder().decode(new Uint8Array(data.buffer ?? data).subarray(0, 2000));
+    const unanswered = (window.unanswered = new Set());
+    window.WebSocket = class extends WebSocket {
+        constructor(...given) {
+            super(...given);
+            this.addEventListener("message", ({ data }) => {
+                const text = head(data);
+                if (/"execution_state": ?"idle"/.test(text))
+                    unanswered.forEach((id) => text.includes(id) && unanswered.delete(id));
+            });
+        }
+        send(data) {
+            const text = head(data);
+            if (text.includes('"comm_msg"')) unanswered.add(text.match(/"msg_id":"([^"]+)"/)[1]);
+            super.send(data);
+        }
+    };
+}"""
+SHOWN = "const shown = (css) => [...document.querySelectorAll(css)].filter((el) => el.offsetParent);"
+AT_REST = """!unanswered.size && !shown(".ex-busy, .ex-searching").length"""
 
 
 @contextmanager
@@ -25,11 +48,15 @@ def chromium():
 
 
 class Screen:
-    """One visitor. `page` is Playwright's; `requests` lists every address that it asked for."""
+    """One visitor, who lets the page finish before each step, so that a test sees the same at any speed.
+
+    `page` is Playwright's; `requests` lists every address that it asked for.
+    """
 
     def __init__(self, browser, size=(1366, 768)):
         self.page = browser.new_page(viewport={"width": size[0], "height": size[1]})
         self.page.set_default_timeout(PATIENCE)
+        self.page.add_init_script(LISTENER)
         self.requests, self.errors = [], []
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
@@ -44,31 +71,39 @@ class Screen:
 
     def settle(self):
         """Wait until the open tab shows a result or a message, and nothing is at work."""
+        return self.rest(
+            """shown(".ex-drawn, .ex-problem").length
+                && shown(".ex-chart").every((chart) => chart.querySelector(".main-svg"))
+                && shown(".custom-widget").every((canvas) => canvas.onkeydown)"""
+        )
+
+    def rest(self, condition="true"):
+        """Wait until the kernel has answered everything and nothing is at work, for two frames running."""
         self.page.wait_for_function(
-            """() => {
-                const shown = (css) => [...document.querySelectorAll(css)].filter((el) => el.offsetParent);
-                return shown(".ex-drawn, .ex-problem").length && !shown(".ex-busy, .ex-searching").length
-                    && shown(".ex-chart").every((chart) => chart.querySelector(".main-svg"))
-                    && shown(".custom-widget").every((canvas) => canvas.onkeydown);
-            }"""
+            f"""(last) => {{
+                {SHOWN}
+                const before = last.held;
+                return (last.held = {AT_REST} && {condition}) && before;
+            }}""",
+            arg={"held": False},
         )
         return self
 
     def find(self, selector):
         """What is on view, for a CSS selector."""
-        return self.page.locator(selector).filter(visible=True)
+        return self.rest().page.locator(selector).filter(visible=True)
 
     def tab(self, name):
-        self.page.get_by_role("tab", name=name.capitalize()).click()
+        self.rest().page.get_by_role("tab", name=name.capitalize()).click()
         self.find(f".ex-page.ex-{name.lower()}").wait_for()
         return self.settle()
 
     def press(self, label):
-        self.page.get_by_role("button", name=label, exact=True).filter(visible=True).first.click()
+        self.rest().page.get_by_role("button", name=label, exact=True).filter(visible=True).first.click()
 
     def control(self, label):
         """The field or menu of the control with this description."""
-        return self.page.get_by_label(label, exact=True).filter(visible=True).first
+        return self.rest().page.get_by_label(label, exact=True).filter(visible=True).first
 
     def type(self, label, text):
         self.control(label).fill(text)
@@ -118,8 +153,13 @@ class Screen:
 
     def click_point(self, trace, point, chart=0):
         """Click a bar or a marker by its position in its trace, or a heatmap's cell by (row, column)."""
-        plot = self.find(".ex-chart .js-plotly-plot").nth(chart)
-        place = plot.evaluate(
+        self.page.mouse.click(*self.point(trace, point, chart))
+
+    def point(self, trace, point, chart=0):
+        """Where on the screen that mark is."""
+        plot = self.settle().find(".ex-chart .js-plotly-plot").nth(chart)
+        plot.scroll_into_view_if_needed()
+        return plot.evaluate(
             """(plot, [trace, point]) => {
                 const data = plot._fullData[trace], marks = plot.calcdata[trace];
                 const [across, down] = [data.xaxis, data.yaxis]
@@ -132,13 +172,11 @@ class Screen:
                     [x, y] = [(p0 + p1) / 2, (s0 + s1) / 2];
                     if (data.orientation === "h") [x, y] = [y, x];
                 }
-                return { x: across._offset + across.c2p(x), y: down._offset + down.c2p(y) };
+                const { left, top } = plot.getBoundingClientRect();
+                return [left + across._offset + across.c2p(x), top + down._offset + down.c2p(y)];
             }""",
             [trace, point],
         )
-        plot.hover(position=place, force=True)
-        plot.locator(".hoverlayer > g").first.wait_for()
-        plot.click(position=place, force=True)
 
     def expect_documents(self, label=None, count=None):
         """Wait until the documents panel has this in its heading, and lists so many."""

@@ -156,6 +156,26 @@ def test_a_bar_a_cell_and_a_side_open_their_documents(screen):
     screen.expect_documents("Maria Lopez · 2024-02", len(ids(STORY[1], lambda _, day, __: "-02-" in day)))
 
 
+def test_a_quick_click_opens_the_bar_that_it_is_on(screen):
+    screen.tab("evolution").press("Over time")
+    choose(screen, "Maria Lopez")
+    bars = [screen.point(0, month) for month in range(3)]
+    for passed, wanted in itertools.permutations(range(3), 2):
+        screen.page.mouse.move(*bars[passed])
+        screen.page.mouse.click(*bars[wanted])
+        screen.expect_documents(f"2024-0{wanted + 1}")
+
+
+def test_a_click_survives_a_redraw_between_press_and_release(screen):
+    screen.type("Search", "rocket")
+    screen.control("Search").fill("rocket OR zeppelin")
+    screen.find('.ex-documents [data-key^="whole:"]').first.hover()
+    screen.page.mouse.down()  # Leaving the field starts the search, which lists the same documents anew.
+    expect(screen.find(".ex-crumb")).to_contain_text("zeppelin")
+    screen.rest().page.mouse.up()
+    expect(screen.find(".ex-documents")).to_contain_text("Less")
+
+
 def test_the_address_restores_selection_names_and_settings_without_the_token(screen):
     choose(screen, "Peter Walsh")
     screen.press("Use as selection")

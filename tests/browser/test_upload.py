@@ -84,7 +84,7 @@ def test_a_csv_of_50_megabytes_reaches_its_topics(screen, tmp_path):
     upload(screen, file)
     screen.press("Import")
     screen.press("Explore")
-    screen.expect_documents(count=12_000)
+    expect(screen.find(".ex-total")).to_have_text("12,000 of 12,000 documents")
     screen.find(".ex-ranking").filter(has_text="Angela Merkel").first.wait_for()
 
 

@@ -25,6 +25,9 @@ function render({ model, el }) {
     await Plotly.react(plot, data, { ...layout, ...size }, { displayModeBar: false, showTips: false });
     listening ??= plot.on("plotly_click", ({ points: [hit] }) => report(hit.curveNumber, hit.pointNumber));
   }
+  // Plotly reports a click on what it last saw hovered, which it looks up at most every 50 ms. This resets that wait.
+  const lookAgain = () => listening && Plotly.Fx.unhover(plot);
+  plot.addEventListener("pointerdown", () => addEventListener("pointerup", lookAgain, { capture: true, once: true }));
   function onKey(event) {
     const points = plot.calcdata.flatMap((marks, trace) => {
       const cells = plot.data[trace].type === "heatmap" && marks[0].z.flatMap((line, y) => line.map((_, x) => [y, x]));

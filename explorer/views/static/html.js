@@ -4,8 +4,11 @@ function render({ model, el }) {
   const isField = (target) => target.matches("input:not([type=checkbox]), select, textarea");
 
   // A redraw keeps the focus and an open menu, and the scroll position of a list with the same data-scroll.
-  let drawing = false;
+  let drawing = false, postponed;
   function draw() {
+    // A click is lost if what was pressed is replaced before the release.
+    cancelAnimationFrame(postponed);
+    if (el.querySelector(":is(a, label, summary, [data-key]:not(select)):active")) return void (postponed = requestAnimationFrame(draw));
     const focused = el.contains(document.activeElement) && document.activeElement;
     const menuOpen = el.querySelector("details.ex-menu")?.open;
     const list = el.querySelector("[data-scroll]");
