@@ -1,8 +1,11 @@
+import random
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explorer.corpus import batches
+from explorer.corpus.evidence import Evidence, passages
 from explorer.corpus.patterns import AT_ONCE, Matcher
 
 WORDS = ["harbour", "crane", "tide", "the", "pier"]
@@ -27,3 +30,23 @@ def test_batches_keep_the_order_of_their_rows(make_corpus):
     parts = batches.in_batches(index, np.array([2, 1, 0]), np.ndarray.tolist, tokens=3)
     assert list(parts) == [[2, 1], [0]]
     assert list(batches.in_batches(index, np.arange(0), len)) == [0]
+
+
+def test_a_search_finds_the_sentence_that_a_teaser_runs_into_but_not_a_repeated_teaser(make_corpus):
+    lots = random.Random(0)
+    words = [a + b for a in ("ba", "ko", "mi", "ru") for b in ("len", "tor", "sim", "pad")]
+
+    def sentence():
+        return "The {} met a {} near the {} of some {}.".format(*lots.sample(words, 4))
+
+    teased = [f"READ MORE: Why the old zeppelin came down here {sentence()}" for _ in range(20)]
+    teased[0] = teased[0].replace("met a", "sought cheap housing from a")
+    lasts = teased + ["Few read it."] + [""] * 699
+    texts = [" ".join([*(sentence() for _ in range(5)), last]) for last in lasts]
+    corpus = make_corpus({"text": texts, "source": ["herald"] * 20 + ["courier"] * 700})
+    assert corpus.index.furniture.sum() == 20
+    assert [len(corpus.where(query=query)) for query in ("zeppelin", "read", "NOT housing")] == [0, 1, 719]
+    for query, marked in ("housing", "housing"), ('"cheap housing" OR zebra', "cheap housing"):
+        found = corpus.where(query=query)
+        [shown] = passages(corpus.index, 0, Evidence("", found.rows, found.query_words))
+        assert found.rows.tolist() == [0] and [shown.text[a:b] for a, b in shown.marks] == [marked]

@@ -16,10 +16,6 @@ HELD_TOKENS = 2**27  # read before their pages are let go
 T = TypeVar("T")
 
 
-def document_lengths(index: Index, rows: np.ndarray) -> np.ndarray:
-    return index.document_starts[rows + 1] - index.document_starts[rows]
-
-
 def in_batches(
     index: Index,
     rows: np.ndarray,
@@ -30,7 +26,7 @@ def in_batches(
 ) -> Iterator[T]:
     """`work` on consecutive parts of `rows` of about so many `tokens`, in order. There is always one part."""
     rows = rows.astype(np.int64)
-    starts = offsets(document_lengths(index, rows))[:-1]
+    starts = offsets(index.lengths(rows))[:-1]
     cuts = [0, *(np.flatnonzero(np.diff(starts // tokens)) + 1).tolist(), len(rows)]
     for done, found in enumerate(on_all_cores(lambda first, last: work(rows[first:last]), cuts), 1):
         if done % (HELD_TOKENS // tokens) == 0:

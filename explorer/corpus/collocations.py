@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from explorer.corpus.batches import document_lengths
 from explorer.corpus.index import Index
 from explorer.progress import report
 from explorer.text.hashing import mix, number_keys
@@ -27,7 +26,7 @@ def collocations(index: Index, rows: np.ndarray, form_symbols: np.ndarray) -> pl
     A form's symbol is its term, a higher number if it may only stand inside a run, or BREAK.
     """
     sentences = index.document_sentences
-    size = document_lengths(index, rows).sum()
+    size = index.lengths(rows).sum()
     forms, documents = _fresh_text(
         index.tokens,
         index.sentence_starts,

@@ -42,9 +42,10 @@ def passages(index: Index, row: int, evidence: Evidence, *, whole: bool = False)
     document = _marked(index, int(row), evidence)
     if whole:
         return [document.passage(document.title_end + 2, len(document.data))]
-    body = [s for s in range(document.title_sentences, len(document.found)) if not document.furniture[s]]
+    body = range(document.title_sentences, len(document.found))
     marked = sorted((s for s in body if document.found[s]), key=lambda s: -len(document.found[s]))
-    return [document.sentence(sentence) for sentence in sorted(marked[:SHOWN_SENTENCES]) or body[:1]]
+    opening = [s for s in body if not document.furniture[s]][:1]
+    return [document.sentence(sentence) for sentence in sorted(marked[:SHOWN_SENTENCES]) or opening]
 
 
 def marked_title(index: Index, row: int, evidence: Evidence) -> Passage:
@@ -71,8 +72,11 @@ class _Marked:
         tokens = index.tokens[start : index.sentence_starts[last]]
         self.found: list[set[str | int]] = [set() for _ in self.furniture]
         self.spans: list[tuple[int, int]] = []
-        for word, at, end in _matcher(index, tuple(evidence.words)).spans(tokens, self.cut.sentence_starts):
-            self._mark(evidence.words[word], at, end)
+        spans = list(_matcher(index, tuple(evidence.words)).spans(tokens, self.cut.sentence_starts))
+        in_story = {word for word, at, _ in spans if not self.furniture[self._sentence_of(at)]}
+        for word, at, end in spans:  # A search also finds some words that stand only in furniture.
+            if word not in in_story or not self.furniture[self._sentence_of(at)]:
+                self._mark(evidence.words[word], at, end)
         if len(evidence.entities):
             names = index.names
             for mention in range(*names.document_mentions[row : row + 2]):
@@ -84,9 +88,8 @@ class _Marked:
         return int(np.searchsorted(self.cut.sentence_starts, token, "right")) - 1
 
     def _mark(self, what: str | int, first: int, end: int) -> None:
-        if not self.furniture[sentence := self._sentence_of(first)]:
-            self.found[sentence].add(what)
-            self.spans.append((int(self.cut.starts[first]), int(self.cut.ends[end - 1])))
+        self.found[self._sentence_of(first)].add(what)
+        self.spans.append((int(self.cut.starts[first]), int(self.cut.ends[end - 1])))
 
     def sentence(self, number: int) -> Passage:
         first, end = self.cut.sentence_starts[number : number + 2]

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from explorer.corpus.names import Names
 
 NO_DATE = np.iinfo(np.int32).min
-RULES = 15  # raise it with any change to what is derived, so that kept values are built again
+RULES = 16  # raise it with any change to what is derived, so that kept values are built again
 BLOCK_TOKENS = 2**22
 HELD_BLOCKS = 48  # read before their pages are let go
 
@@ -74,8 +74,11 @@ class Index:
         drawn = rows[np.argsort(self.draws[rows], kind="stable")[:documents]]
         if tokens is None:
             return drawn
-        lengths = self.document_starts[drawn + 1] - self.document_starts[drawn]
-        return drawn[: max(1, int(np.searchsorted(np.cumsum(lengths), tokens, "right")))]
+        return drawn[: max(1, int(np.searchsorted(np.cumsum(self.lengths(drawn)), tokens, "right")))]
+
+    def lengths(self, rows: np.ndarray) -> np.ndarray:
+        """The number of tokens in each of these documents."""
+        return self.document_starts[rows + 1] - self.document_starts[rows]
 
     def state_folder(self, name: str) -> Path:
         """A place for what outlives an append. Whoever reads it checks that it still fits the documents."""
@@ -131,9 +134,13 @@ class Index:
     @cached_property
     def draws(self) -> np.ndarray:
         """A random number for each document that depends on its words and not on its row, to sample by."""
-        from explorer.corpus.copies import whole_keys
 
-        return whole_keys(self.stored.arrays["sketches"])
+        def build() -> Values:
+            from explorer.corpus.copies import whole_keys
+
+            return {"draws": whole_keys(self.stored.arrays["sketches"])}
+
+        return self.cached("draws", build, by_words=False)["draws"]
 
     @cached_property
     def spellings(self) -> pl.DataFrame:

@@ -57,10 +57,9 @@ class Matcher:
     def holders(self, rows: np.ndarray) -> list[np.ndarray]:
         """For each text, those of `rows` that hold it, in their order."""
         held = [np.zeros(len(rows), bool) for _ in range(self._count)]
-        for first in range(0, len(self._owners), AT_ONCE):
-            own = slice(first, first + AT_ONCE)
-            bits = self._searched(rows, own)
-            for bit, owner in enumerate(self._owners[own]):
+        for owners, sought in self.passes():
+            bits = self._searched(rows, sought)
+            for bit, owner in enumerate(owners):
                 held[owner] |= bits & (1 << bit) > 0
         return [rows[mask] for mask in held]
 
@@ -69,14 +68,20 @@ class Matcher:
         for one, at in np.argwhere(self._places[:, self._slots[tokens]] & 1).tolist():
             limit = int(sentence_starts[np.searchsorted(sentence_starts, at, "right")])
             pattern = self._places[one], self._widths[one], self._lengths[one]
-            if end := _match_end(tokens, at, limit, self._slots, *pattern):
+            if end := match_end(tokens, at, limit, self._slots, *pattern):
                 yield int(self._owners[one]), at, end
 
-    def _searched(self, rows: np.ndarray, own: slice) -> np.ndarray:
-        index, places = self._index, self._places[own]
-        opening = (1 << np.arange(len(places))) @ (places & 1)
+    def passes(self) -> Iterator[tuple[np.ndarray, tuple[np.ndarray, ...]]]:
+        """For each pass over the text: the text that each of its patterns spells, and a kernel's tables."""
+        for first in range(0, len(self._owners), AT_ONCE):
+            own = slice(first, first + AT_ONCE)
+            places = self._places[own]
+            opening = (1 << np.arange(len(places))) @ (places & 1)
+            yield self._owners[own], (self._slots, opening, places, self._widths[own], self._lengths[own])
+
+    def _searched(self, rows: np.ndarray, sought: tuple[np.ndarray, ...]) -> np.ndarray:
+        index = self._index
         text = index.tokens, index.sentence_starts, index.document_sentences, index.furniture
-        sought = self._slots, opening, places, self._widths[own], self._lengths[own]
         return joined(in_batches(index, rows, lambda part: (_search(*text, part, *sought),)))[0]
 
 
@@ -197,7 +202,7 @@ def _by_stem(index: Index) -> pl.DataFrame:
 
 
 @njit(cache=True, nogil=True)
-def _match_end(
+def match_end(
     tokens: np.ndarray,
     at: int,
     end: int,
@@ -244,7 +249,7 @@ def _search(
                 sentence += 1
             end = sentence_starts[sentence + 1]
             for one in range(0 if furniture[sentence] else len(lengths)):
-                if sought >> one & 1 and _match_end(
+                if sought >> one & 1 and match_end(
                     tokens, at, end, slots, places[one], widths[one], lengths[one]
                 ):
                     held |= 1 << one

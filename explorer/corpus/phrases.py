@@ -14,7 +14,7 @@ import polars as pl
 from numba import njit
 
 from explorer.arrays import joined, offsets
-from explorer.corpus.batches import document_lengths, in_batches
+from explorer.corpus.batches import in_batches
 from explorer.corpus.collocations import BREAK, collocations
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
@@ -227,7 +227,7 @@ def _segment(
     index: Index, form_symbols: np.ndarray, trie: Trie, rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The units of these documents, and how many each has."""
-    stream, lengths = np.empty(document_lengths(index, rows).sum(), np.int32), np.empty(len(rows), np.int64)
+    stream, lengths = np.empty(index.lengths(rows).sum(), np.int32), np.empty(len(rows), np.int64)
     text = index.tokens, index.sentence_starts, index.document_sentences, index.furniture
     _longest_matches(*text, rows, index.form_terms, form_symbols, *trie, stream, lengths)
     return stream[: lengths.sum()], lengths

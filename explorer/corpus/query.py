@@ -13,6 +13,7 @@ import numpy as np
 
 from explorer.corpus.index import Index
 from explorer.corpus.patterns import Matcher
+from explorer.corpus.run_ons import run_on_holders
 from explorer.errors import InputError
 
 LONGEST_QUERY = 5_000  # characters
@@ -66,7 +67,10 @@ class Query:
 
 def masks(index: Index, queries: Sequence[Query]) -> list[np.ndarray]:
     texts = list(dict.fromkeys(text for query in queries for text in query._texts()))
-    holders = dict(zip(texts, Matcher(index, texts).holders(np.arange(index.size)), strict=True))
+    matcher = Matcher(index, texts)
+    holders = dict(zip(texts, matcher.holders(np.arange(index.size)), strict=True))
+    for number, rows in run_on_holders(index, matcher).items():
+        holders[texts[number]] = np.concatenate([holders[texts[number]], rows])
     return [query._combined(index.size, holders) for query in queries]
 
 
