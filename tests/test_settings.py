@@ -11,7 +11,9 @@ from explorer.corpus.wordlist import WordList
 from explorer.errors import InputError
 from explorer.views.dashboard import Dashboard
 from explorer.views.export import ExportPanel
-from explorer.views.settings import merged_words
+from explorer.views.offstage import offstage, unseen_page
+from explorer.views.settings import merged_words, page_state, replayed_page
+from explorer.views.state import from_address, to_address
 from tests.news import news
 
 WORDS = WordList.parse("hide: strike\nsame: Anna Berg = The Minister\n")
@@ -101,6 +103,7 @@ def test_a_result_that_the_controls_cannot_give_is_refused(corpus, tmp_path):
         ({"columns": ["text"]}, "“columns” must be a record"),
         ({"words": 3}, "“words” must be text"),
         ({"words": "same: x"}, "Line 1 of the word list"),
+        ({"order": "eJw="}, "“order” is not an order"),
         ({"since": "soon"}, "damaged"),
         ({"topics.top": -1}, "-1 is not a possible value for “top”"),
         ({"topics.tops": 3}, "no setting “tops”"),
@@ -122,11 +125,62 @@ def test_the_users_own_rules_are_set_aside_and_not_lost():
     assert merged.rules == WORDS.rules and "# hide: mine\n" in merged.text
 
 
-def test_the_command_replays_on_several_files(tmp_path):
-    files = [tmp_path / "b.csv", tmp_path / "a.csv"]
-    for file, part in zip(files, pl.DataFrame(news()).iter_slices(30), strict=True):
+def written(folder, parts):
+    files = [folder / f"{number}.csv" for number in range(len(parts))]
+    for file, part in zip(files, parts, strict=True):
         part.write_csv(file)
-    result = explorer.topics(explorer.load(files).only(range(40), "Some"))
+    return files
+
+
+SPLITS = {
+    "no ids": lambda table: [table[:20], table[20:30], table[30:]],
+    "files that overlap": lambda table: [table[:35], table[25:]],
+    "the same ids in each": lambda table: [part.with_row_index("id") for part in table.iter_slices(20)],
+}
+
+
+@pytest.mark.parametrize("split", SPLITS)
+def test_files_in_another_order_give_the_same_numbers(tmp_path, caplog, split):
+    files = written(tmp_path, SPLITS[split](pl.DataFrame(news()).rename({"text": "Words"})))
+    result = explorer.keywords(explorer.load(files, columns={"text": "Words"}).only(range(3, 28), "Some"))
     settings = explorer.save(result, tmp_path / "settings.json")
-    printed = CliRunner().invoke(main, ["replay", *map(str, [settings, *files]), "--format", "json"])
-    assert [topic["documents"] for topic in json.loads(printed.stdout)] == [24, 16]
+    table = explorer.save(result, tmp_path / "mine.csv", what="documents").read_bytes()
+
+    arguments = ["replay", settings, *files[::-1], "--save-documents", tmp_path / "theirs.csv"]
+    CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert (tmp_path / "theirs.csv").read_bytes() == table
+    assert explorer.replay(settings, files[::-1]).records() == result.records()
+    assert "may differ" not in caplog.text
+
+    library = Library(tmp_path / "library")
+    dashboard = Dashboard(library, {"corpus": library.create("Theirs", files[::-1])[0], "tab": "keywords"})
+    panel = ExportPanel(dashboard)
+    for _ in range(2):
+        panel.open_settings(settings.read_bytes())
+    assert dashboard.page.result.records() == result.records() and len(library.own()) == 2
+    assert "restored" in panel.status.markup
+
+
+def test_an_order_that_cannot_be_restored_is_named(tmp_path, caplog):
+    """Of two equally full records of a work, the first is kept."""
+    record = "TY  - JOUR\nTI  - Dockers strike\nAB  - Dockers ask for {}.\nDO  - 10.1000/1\nER  - \n"
+    files = [tmp_path / "wages.ris", tmp_path / "leave.ris"]
+    for file in files:
+        file.write_text(record.format(file.stem))
+    explorer.replay(explorer.save(explorer.keywords(explorer.load(files)), tmp_path / "a.json"), files[::-1])
+    assert "files that overlap, added in another order" in caplog.text
+
+
+def test_an_address_never_stands_for_other_documents(corpus, make_corpus):
+    """Ids follow the rows here, as made-up ones do."""
+    turned = make_corpus({name: values[::-1] for name, values in news().items()})
+    with offstage():
+        page = unseen_page(corpus, {}, "keywords")
+        page.set({})
+        page.pick_document("d2")
+        page.session.select(range(10), "Some")
+        state = from_address(to_address(page_state(page)))
+        with pytest.raises(InputError, match="another order"):
+            replayed_page(turned, state)
+        assert replayed_page(turned, state | {"steps": []}).documents.chosen == "d52"
+        assert "so this is another" in replayed_page(turned, state | {"steps": [], "query": "rocket"}).note

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from explorer.readers.cells import as_text
+from explorer.readers.given import STORED
 from explorer.readers.report import FileReport
 from explorer.readers.table import FIRST_BATCH_ROWS, ROW, InputFile, Table, batch_rows, column_names
 
@@ -32,9 +33,11 @@ def frame_table(frame: pl.DataFrame, name: str = "DataFrame") -> Table:
     def batches(_: FileReport) -> Iterator[pl.DataFrame]:
         size = batch_rows(frame)
         for start in range(0, frame.height, size):
-            yield _numbered(frame.slice(start, size), start)
+            batch = frame.slice(start, size)
+            yield batch.drop(STORED).with_row_index(ROW, start + 1) if stored else _numbered(batch, start)
 
-    return Table(name, "table", batches)
+    stored = STORED in frame.columns
+    return Table(name, "table", batches, stored=stored)
 
 
 def as_polars(frame: Any) -> pl.DataFrame:

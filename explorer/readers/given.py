@@ -12,6 +12,7 @@ import polars as pl
 from explorer.readers.cells import as_text
 
 HIDDEN = "\x1f"  # No column of a user's starts with it: it counts as space, which names lose.
+STORED = HIDDEN + "stored"  # a frame with this column holds stored rows, which are imported as they are
 ALTERED_LATER = ("id", "links")  # ids are made distinct, and an edge list adds links
 
 

@@ -13,6 +13,13 @@ from explorer.readers.works import COPY_MARK
 MADE_UP = "doc-"
 
 
+def given_ids(ids: pl.Series) -> pl.Series:
+    """A corpus's ids without what a `Register` made up or added."""
+    bare = ids.str.replace(COPY_MARK, "")
+    is_made_up = bare == MADE_UP + pl.int_range(1, len(ids) + 1, eager=True).cast(pl.String)
+    return bare.zip_with(bare.is_in(ids.implode()), ids).set(is_made_up, None)
+
+
 class Register:
     """Remembers hashes of the documents so far, stored or added. They are compared within one run only."""
 

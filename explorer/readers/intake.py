@@ -27,7 +27,7 @@ def new_documents(
 
     def read(table: Table, account: FileReport) -> Iterator[pl.DataFrame]:
         with reading(table.name):
-            yield from documents(table, account, day_first)
+            yield from table.batches(account) if table.stored else documents(table, account, day_first)
 
     report.files = [table.new_report() for table in tables]
     batches = [read(table, account) for table, account in zip(tables, report.files, strict=True)]

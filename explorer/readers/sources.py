@@ -147,6 +147,8 @@ def _with_columns(table: Table, chosen: ColumnMap) -> Table:
         with formats.reading(table.name):
             yield from batches(account)
 
+    if table.stored:
+        return replace(table, mapping=dict(chosen))
     batches = table.batches
     table = replace(table, batches=guarded)
     # Files that are slow to read say what their columns are.

@@ -43,6 +43,7 @@ class Table:
     columns: list[str] = field(default_factory=list)
     mapping: dict[str, tuple[str, ...]] = field(default_factory=dict)  # empty until the columns are known
     fixed: bool = False  # the format itself says which column is which
+    stored: bool = False  # its rows are documents already
     bibliographic: bool = False
     notes: list[str] = field(default_factory=list)
 

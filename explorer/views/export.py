@@ -97,12 +97,17 @@ class ExportPanel(widgets.Box):
             is_elsewhere = settings.difference(wanted, corpus.index) and wanted["corpus"] in library.titles()
             found = wanted["corpus"] if is_elsewhere else key
             index = library.open(found).index if is_elsewhere else corpus.index
+            title, between = f"{library.titles()[found]}, as in the settings", ""
             if found in library.own() and (table := settings.misread_table(wanted, index)) is not None:
-                title = f"{library.titles()[found]}, as in the settings"
-                tables: list[Any] = [table]
                 with suppress(InputError):  # It lacks their columns, so it is another table after all.
-                    found, _ = library.create(title, tables, **settings.reading_of(wanted))
+                    found = between = library.create(title, [table], **settings.reading_of(wanted))[0]
                     index = library.open(found).index
+            if (rows := settings.reordered_rows(wanted, index)) is not None:
+                reading = index.stored.manifest.reading
+                found, _ = library.create(title, [rows], language=index.language, **reading)
+                index = library.open(found).index
+                if between:
+                    library.remove(between)
             return found, index.words, settings.difference(wanted, index)
 
         def restore(found: tuple[str, WordList, str]) -> None:

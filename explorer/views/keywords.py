@@ -1,5 +1,6 @@
 """The Keywords tab: the key phrases of the selection, of one document, or of a pasted text."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -24,6 +25,7 @@ from explorer.wording import counted
 
 GROUP_PHRASES, LISTED_DOCUMENTS = 40, 50
 ENOUGH_TOKENS = 150
+MARK = " ~"
 VIEWS = {"Selection": "selection", "Document": "document", "Your text": "text"}
 
 
@@ -88,6 +90,14 @@ class KeywordsPage(Page):
             anatomy = result.anatomy(_selected(result.corpus, self.document.value))
             self.anatomy.show(result.corpus.index, anatomy, result.options)
             chosen = result.corpus.index.table["id"][anatomy.row]
+            if (
+                self.view.value == "document"
+                and self.document.value
+                and not _chosen(result.corpus, self.document.value)
+            ):
+                self.say(
+                    f"The document that was picked is not among these, so this is another. {result.note}"
+                )
         reveal(self.group, is_group)
         reveal(self.anatomy, not is_group)
         self._list_documents(chosen)
@@ -113,7 +123,7 @@ class KeywordsPage(Page):
         self.session.open(self.result.evidence(self._phrases[text]))
 
     def pick_document(self, document: str) -> None:
-        self.restore({"view": "document", "document": document})
+        self.restore({"view": "document", "document": _marked(self.session.corpus, document)})
         self.refresh()
         self.session.changed()
 
@@ -175,11 +185,25 @@ def _titled(corpus: Corpus, wanted: str) -> np.ndarray:
     return np.flatnonzero(corpus.index.table.select(holds).to_series().to_numpy() & corpus.mask)
 
 
+def _marked(corpus: Corpus, document: str) -> str:
+    """An id with a mark of its document's words: after an import in another order, the id may be another's."""
+    index = corpus.index
+    return f"{document}{MARK}{index.draws[(index.table['id'] == document).arg_true()[0]]:x}"
+
+
 @lru_cache(maxsize=1)
+def _chosen(corpus: Corpus, document: str) -> str | None:
+    """The id of the selected document that a plain or `_marked` id stands for."""
+    ids, found = corpus.index.table["id"], re.fullmatch(f"(?s)(.*){MARK}([0-9a-f]{{1,16}})", document)
+    has_id = (ids == (found[1] if found else document)).to_numpy()
+    rows = np.flatnonzero(
+        corpus.mask & (corpus.index.draws == np.uint64(int(found[2], 16)) if found else has_id)
+    )
+    return ids[int(rows[has_id[rows].argmax()])] if len(rows) else None
+
+
 def _selected(corpus: Corpus, document: str) -> str:
-    """This id, if its document is still selected. Or else one of the first, long enough to have a graph."""
-    ids = corpus.index.table["id"]
-    if document and corpus.mask[(ids == document).to_numpy()].any():
-        return document
+    """The chosen document, or else one of the first, long enough to have a graph."""
     rows, starts = corpus.rows[:LISTED_DOCUMENTS], corpus.index.document_starts
-    return ids[int(rows[np.minimum(starts[rows + 1] - starts[rows], ENOUGH_TOKENS).argmax()])]
+    usual = int(rows[np.minimum(starts[rows + 1] - starts[rows], ENOUGH_TOKENS).argmax()])
+    return _chosen(corpus, document) or corpus.index.table["id"][usual]

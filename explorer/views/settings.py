@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import logging
 import os
-import zlib
 from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
@@ -21,8 +20,10 @@ from explorer.corpus.loading import load, stored
 from explorer.corpus.periods import as_date
 from explorer.corpus.wordlist import WordList
 from explorer.errors import InputError
+from explorer.export import sameness
 from explorer.methods.result import Result
-from explorer.readers.given import own_table
+from explorer.readers.given import STORED, own_table
+from explorer.readers.identity import given_ids
 from explorer.views import state as states
 from explorer.views.offstage import Unseen, offstage, unseen_page
 from explorer.views.page import TABS, Page
@@ -39,9 +40,13 @@ Source = Settings | str | os.PathLike[str]
 def settings_file(state: Settings, index: Index) -> bytes:
     made = {"explorer_settings": FORMAT, "version": metadata.version("explorer"), "language": index.language}
     made |= index.stored.manifest.reading
-    settings = {**made, "documents": index.size, "check": _check(index)}
-    settings |= {name: value for name, value in state.items() if name not in (*settings, *READING)}
-    settings["words"] = index.words.text
+    made |= {
+        "documents": index.size,
+        "content": sameness.content_check(index),
+        "check": sameness.order_check(index),
+    }
+    settings = made | {name: value for name, value in state.items() if name not in (*made, *READING)}
+    settings |= {"words": index.words.text, "order": sameness.packed_order(index)}
     return (json.dumps(settings, ensure_ascii=False, indent=1) + "\n").encode()
 
 
@@ -56,7 +61,7 @@ def parse_settings(content: bytes) -> dict[str, Any]:
         raise InputError("That is not a settings file of Explorer's.")
     if settings["explorer_settings"] > FORMAT:
         raise InputError("These settings were saved by a newer Explorer. Upgrade to open them.")
-    for name in ("corpus", "language", "words"):
+    for name in ("corpus", "language", "words", "order"):
         if not isinstance(settings.setdefault(name, ""), str):
             raise InputError(f"The settings are damaged: “{name}” must be text.")
     if not (
@@ -72,9 +77,14 @@ def parse_settings(content: bytes) -> dict[str, Any]:
 
 def difference(settings: Settings, index: Index) -> str:
     """Why the numbers may not be those that the settings gave before, if there is a reason."""
-    if settings.get("check") != _check(index):
-        sizes = f"{settings.get('documents')} then, {index.size} now"
-        reason = f"on other documents ({sizes}), on other columns of them, or on files in another order"
+    if settings.get("documents") != index.size:
+        reason = f"on other documents ({settings.get('documents')} then, {index.size} now)"
+    elif settings.get("content") != sameness.content_check(index):
+        reason = (
+            "on other documents, on other columns of them, or on files that overlap, added in another order"
+        )
+    elif settings.get("check") != sameness.order_check(index):
+        reason = "on these documents with other ids, or added in another order"
     elif settings["language"] != index.language:
         reason = f"with the documents read in the language “{settings['language']}”, not “{index.language}”"
     elif settings.get("version") != metadata.version("explorer"):
@@ -92,10 +102,25 @@ def reading_of(settings: Settings) -> dict[str, Any]:
 def misread_table(settings: Settings, index: Index) -> pl.DataFrame | None:
     """The corpus's table as it was given, if it may be that of the settings, read with other options."""
     present = reading_of({"language": index.language, **index.stored.manifest.reading})
-    is_same = settings.get("check") == _check(index) and settings["language"] == index.language
+    is_same = (
+        settings.get("content") == sameness.content_check(index) and settings["language"] == index.language
+    )
     if is_same or settings.get("documents") != index.size or present == reading_of(settings):
         return None
     return own_table(index.stored.rows())
+
+
+def reordered_rows(settings: Settings, index: Index) -> pl.DataFrame | None:
+    """The corpus's stored rows in the settings' order, if they are its documents in another.
+
+    Rows settle ties and stand for selections, so only the same order gives the same numbers.
+    """
+    if not settings["order"] or settings.get("content") != sameness.content_check(index):
+        return None
+    order = sameness.rows_in_order(index, settings["order"])
+    if np.array_equal(order, np.arange(index.size)):
+        return None
+    return index.stored.rows().with_columns(given_ids(index.table["id"]), pl.lit(True).alias(STORED))[order]
 
 
 def replay(settings: Source, corpus: Any = None, **reading: Any) -> Result:
@@ -131,7 +156,10 @@ def opened(source: Source, corpus: Any = None, **reading: Any) -> tuple[Corpus, 
         else:
             corpus = table
     options |= {name: value for name, value in reading.items() if value is not None}
-    index = load(corpus, **options).with_words(WordList.parse(settings["words"])).index
+    whole = load(corpus, **options)
+    if (rows := reordered_rows(settings, whole.index)) is not None:
+        whole = load(rows, language=whole.index.language, **whole.index.stored.manifest.reading)
+    index = whole.with_words(WordList.parse(settings["words"])).index
     if warning := difference(settings, index):
         logging.getLogger("explorer").warning(warning)
     return Corpus(index), settings
@@ -180,13 +208,3 @@ def merged_words(wanted: WordList, present: WordList) -> WordList:
         line if line.startswith("# ") else f"# {line}" for line in ["Set aside by a settings file:", *lost]
     ]
     return WordList.parse("".join(f"{line}\n" for line in [*wanted.text.splitlines(), *dict.fromkeys(kept)]))
-
-
-def _check(index: Index) -> int:
-    """A number that changes with the documents' order, ids, dates and sources, and the lengths of their fields."""
-    sizes = pl.col("title", "text").str.len_bytes(), pl.col("authors", "links").list.len()
-    lengths = index.table.select(*sizes).cast(pl.Int64).to_numpy(order="c")
-    check = zlib.crc32(index.table["id"].str.join("\n").item().encode())
-    for values in (lengths, index.days, index.source_ids):
-        check = zlib.crc32(values.tobytes(), check)
-    return check

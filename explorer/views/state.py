@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from explorer.corpus.corpus import Corpus
 
 LONGEST_ADDRESS = 30_000  # The server refuses a request head of 64 KB, and the address can be in it twice.
-CHECKED_ROWS = 10_000
 
 
 def selection_state(session: Session) -> dict[str, Any]:
@@ -87,9 +86,9 @@ def _read(text: str) -> Any:
 
 
 def _check(step: Step, corpus: Corpus) -> int:
-    """Tells whether the rows still hold the documents that they held, from some of them."""
-    rows = step.rows[:: len(step.rows) // CHECKED_ROWS + 1]
-    return zlib.crc32(corpus.index.table["id"].gather(rows).str.join("\n").item().encode())
+    from explorer.export.sameness import rows_check
+
+    return rows_check(corpus.index, step.rows)
 
 
 @lru_cache(maxsize=8)  # The address is written again after every click.
@@ -110,6 +109,7 @@ def _unpack(packed: Mapping[str, Any], corpus: Corpus) -> Step:
     step = Step(np.flatnonzero(np.unpackbits(np.frombuffer(bits, np.uint8))[:size]), str(packed["label"]))
     if _check(step, corpus) != packed["check"]:
         raise InputError(
-            f"“{step.label}” was selected among other documents than these, so it was not restored."
+            f"“{step.label}” was selected among other documents than these, or from files added in another "
+            "order, so it was not restored."
         )
     return step
