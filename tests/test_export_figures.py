@@ -18,7 +18,10 @@ from explorer.export.charts import ChartPicture
 from explorer.export.figures import CloudPicture
 from explorer.views import chart
 from explorer.views.cloud import lay_out
+from explorer.views.network import Network
+from explorer.views.offstage import drawn_parts, offstage, picture_of, unseen_page
 from tests.news import news
+from tests.test_counts import VIEWS
 
 ODD = 'a <b> & "$x^2$" %{y}'
 
@@ -144,6 +147,32 @@ def test_a_charts_numbers_are_the_results(results, tmp_path):
         for record in found.records()
         if record["topic"] == 1
     }
+
+
+def test_no_exported_graph_or_table_has_the_cut_labels_of_a_drawing(make_corpus):
+    columns = news()
+    body = "Harbour Union Of Northern Atlantic Dockworkers"
+    columns["text"] = [text.replace("Harbour Union", body) for text in columns["text"]]
+    columns["source"] = [
+        f"The {name} and advertiser of the northern harbour towns" for name in columns["source"]
+    ]
+    columns["title"] = [text.partition(".")[0] for text in columns["text"]]
+    corpus, cut = make_corpus(columns), set()
+    for tab, settings in VIEWS:
+        with offstage():
+            page = unseen_page(corpus, {}, tab)
+            page.set(settings)
+            if settings.get("view") == "clouds":
+                page.show_community(0)
+        for part in drawn_parts(page):
+            picture = picture_of(part)
+            assert "…" not in picture.numbers().write_csv(), part.title
+            if isinstance(part, Network):
+                file = graphs.gexf_file(part.graph)
+                assert "…" not in file.decode()
+                assert all(label for _, label in nx.read_gexf(io.BytesIO(file)).nodes(data="label"))
+            cut |= {tab for text in picture.texts() if "…" in text}
+    assert cut >= {"topics", "evolution", "communities"}
 
 
 def test_stacked_bars_stand_on_each_other_and_users_text_stays_text():

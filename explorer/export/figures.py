@@ -150,7 +150,7 @@ class CloudPicture(Picture):
 
 @dataclass(frozen=True)
 class NetworkPicture(Picture):
-    """Nodes have `x`, `y`, `diameter`, `colour`, `shape` and `label`; edges `width`, `colour` and `dashed`."""
+    """Nodes have `x`, `y`, `diameter`, `colour`, `shape` and `drawn_label`; edges `width`, `colour` and `dashed`."""
 
     title: str
     graph: nx.Graph
@@ -158,13 +158,13 @@ class NetworkPicture(Picture):
     legend: Mapping[str, str]
 
     def texts(self) -> Iterable[str]:
-        return [*self.legend, *(label for _, label in self.graph.nodes(data="label"))]
+        return [*self.legend, *(label for _, label in self.graph.nodes(data="drawn_label"))]
 
     def items(self) -> list[Item]:
         return [*((node,) for node in self.graph), *self.graph.edges]
 
     def numbers(self) -> pl.DataFrame:
-        names = {node: about["label"] or about["tip"] for node, about in self.graph.nodes.items()}
+        names = dict(self.graph.nodes(data="label"))
         edges = self.graph.edges(data="weight", default=1)
         rows = [(names[one], names[other], float(weight)) for one, other, weight in edges]
         return pl.DataFrame(rows, ["from", "to", "weight"], orient="row")
@@ -190,7 +190,7 @@ class NetworkPicture(Picture):
             axes.add_line(
                 Line2D([x], [y], marker=marker, ms=size, mfc=about["colour"], mec="white", url=link)
             )
-            if label := xml_safe(about["label"]):
+            if label := xml_safe(about["drawn_label"]):
                 top = y + about["diameter"] / 2 + 3
                 axes.text(x, top, label, ha="center", va="top", bbox=backing, url=link)
         if self.legend:

@@ -28,6 +28,7 @@ def gexf_file(graph: nx.Graph) -> bytes:
     graph = _plain(graph)
     for node in graph.nodes.values():
         if "diameter" in node:
+            del node["drawn_label"]
             node["viz"] = {
                 "position": {"x": node.pop("x"), "y": -node.pop("y"), "z": 0.0},
                 "size": node.pop("diameter") / 2,

@@ -58,7 +58,7 @@ class Detail(widgets.Box):
             is_match = look["role"] == "match"
             look.update(
                 tip=f"{look['label']} ({look['role']}, {counted(look['degree'], 'link')})",
-                label=look["label"] if node in named or len(drawn) <= LABELLED else "",
+                unlabelled=node not in named and len(drawn) > LABELLED,
                 size=look["degree"],
                 colour=colour if is_match else palette.GREY,
                 shape="ellipse" if is_match else "diamond",

@@ -84,7 +84,7 @@ def _looks(graph: nx.Graph) -> dict[Hashable, dict[str, Any]]:
     for (node, given), diameter in zip(graph.nodes(data=True), diameters, strict=True):
         label = " ".join(str(given.get("label", node)).split())
         looks[node] = {
-            "label": shortened(label, LONGEST_LABEL),
+            "label": "" if given.get("unlabelled") else shortened(label, LONGEST_LABEL),
             "tip": str(given.get("tip", label)),
             "colour": given.get("colour", palette.BLUE),
             "shape": given.get("shape", "ellipse"),
@@ -133,9 +133,10 @@ class _Feed(Part):
 class Network(widgets.Box):
     """Draws a graph. `on_node(node)` and `on_edge(a, b)` hear clicks, `on_expand(node)` double clicks.
 
-    Nodes may have `label`, `colour`, `size` (on any scale), `shape` and `tip`; edges `weight` (on any scale),
-    `colour`, `dashed` and `tip`. `size` is the room on a small screen; the picture stretches to what it gets.
-    `graph` is what was last shown, with `x`, `y`, `diameter` and `width` in pixels, within `positions.size`.
+    Nodes may have `label`, `colour`, `size` (on any scale), `shape`, `tip` and `unlabelled`; edges `weight` (on any
+    scale), `colour`, `dashed` and `tip`. `size` is the room on a small screen; the picture stretches to what it gets.
+    `graph` is what was last shown, with `x`, `y`, `diameter` and `width` in pixels, within `positions.size`. Its
+    labels stay whole, and `drawn_label` is what the picture had room for.
     """
 
     def __init__(
@@ -195,7 +196,8 @@ class Network(widgets.Box):
         edges: list[dict[str, Any]] = []
         for node, look in _looks(self.graph).items():
             look["x"], look["y"] = self.positions.centres[node]
-            self.graph.nodes[node].update(look)
+            about = self.graph.nodes[node]
+            about.update(look, label=about.get("label", str(node)), drawn_label=look["label"])
             nodes.append({"id": names[node], **look})
         widths = _scaled(
             [float(weight) for *_, weight in self.graph.edges(data="weight", default=1)], 1.2, 4.5
