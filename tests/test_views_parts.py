@@ -16,7 +16,7 @@ from explorer.views import chart
 from explorer.views.cloud import Cloud, font, lay_out
 from explorer.views.job import COMPILING, Job
 from explorer.views.network import MOST_NODES, Network
-from explorer.views.part import Html
+from explorer.views.part import Html, html_button
 from explorer.views.placement import place
 from explorer.views.ranking import Item, Ranking
 from explorer.views.state import from_address, to_address
@@ -153,3 +153,9 @@ def test_a_job_says_when_it_waits_for_the_compiler():
     for _ in range(2):
         job.start(lambda: double(21), heard.append)
     assert heard == [COMPILING, 42, 42]
+
+
+def test_a_button_escapes_its_text_and_says_what_is_false_only_to_screen_readers():
+    assert html_button("<a>", 'go:"', "", title="", disabled=False, aria_pressed=False) == (
+        '<button data-key="go:&#34;" aria-pressed="false">&lt;a&gt;</button>'
+    )

@@ -19,7 +19,7 @@ from explorer.views.categories_phrases import Clouds, Columns
 from explorer.views.categories_shares import Shares
 from explorer.views.network import Network
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html, column, reveal
+from explorer.views.part import Choice, Html, column, html_button, reveal
 from explorer.views.ranking import Item, Ranking
 from explorer.wording import percent
 
@@ -138,9 +138,10 @@ class CategoriesPage(Page):
         self.list.show([*named, item("", "Unassigned", palette.GREY)])
 
     def _show_edits(self, result: Categories) -> None:
-        chip = Markup('<button data-key="undo:{}:{}" title="Take this back">{} {} {} ×</button>')
         chips = [
-            chip.format(place, phrase, topic.name, sign, phrase)
+            html_button(
+                f"{topic.name} {sign} {phrase} ×", f"undo:{place}:{phrase}", "", title="Take this back"
+            )
             for place, topic in enumerate(result.topics)
             for sign, phrases in (("+", topic.category.seeds), ("−", topic.category.rejected))
             for phrase in phrases

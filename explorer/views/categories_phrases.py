@@ -8,22 +8,15 @@ from markupsafe import Markup
 from explorer.methods.categories import Categories
 from explorer.views import palette
 from explorer.views.cloud import Cloud
-from explorer.views.part import Html, reveal
+from explorer.views.part import Html, html_button, reveal
 from explorer.wording import counted
 
 CLOUD_PHRASES = 30
 GRID_COLUMNS = 6  # as in the style sheet
 COLUMN = Markup(
-    '<section style="--colour:{colour}" aria-label="{name}"><h3 class="ex-heading">'
-    '<button data-key="open:{place}" title="{name}: {size}">{name}</button></h3><ol>{lines}</ol></section>'
+    '<section style="--colour:{}" aria-label="{}"><h3 class="ex-heading">{}</h3><ol>{}</ol></section>'
 )
-LINE = Markup(
-    '<li><button data-key="read:{key}" title="{text}, κ {kappa:.2f}">{text}</button>'
-    "<small>{kappa:.2f}</small><span>"
-    '<button data-key="accept:{key}" aria-label="Accept {text}" title="Accept: more like this">+</button>'
-    '<button data-key="reject:{key}" aria-label="Reject {text}" title="Reject: less like this">−</button>'
-    "</span></li>"
-)
+LINE = Markup("<li>{}<small>{:.2f}</small><span>{}{}</span></li>")
 EMPTY = Markup('<li class="ex-hint">No phrase here. Widen the κ range or the selection.</li>')
 
 OnName = Callable[[str], object]
@@ -50,13 +43,17 @@ class Columns(Html):
 
 
 def _column(result: Categories, place: int, name: str) -> Markup:
-    lines = Markup().join(
-        LINE.format(key=f"{place}:{phrase.text}", text=phrase.text, kappa=phrase.kappa)
-        for phrase in result.phrases(name)
-    )
-    size = counted(len(result.rows(name)))
-    return COLUMN.format(
-        colour=palette.colour(place), name=name, place=place, size=size, lines=lines or EMPTY
+    lines = Markup().join(_line(f"{place}:{one.text}", one.text, one.kappa) for one in result.phrases(name))
+    head = html_button(name, f"open:{place}", "", title=f"{name}: {counted(len(result.rows(name)))}")
+    return COLUMN.format(palette.colour(place), name, head, lines or EMPTY)
+
+
+def _line(key: str, text: str, kappa: float) -> Markup:
+    return LINE.format(
+        html_button(text, f"read:{key}", "", title=f"{text}, κ {kappa:.2f}"),
+        kappa,
+        html_button("+", f"accept:{key}", "", aria_label=f"Accept {text}", title="Accept: more like this"),
+        html_button("−", f"reject:{key}", "", aria_label=f"Reject {text}", title="Reject: less like this"),
     )
 
 

@@ -7,7 +7,7 @@ from explorer.methods.classic import MODELS, SHOWN, Classic, classic
 from explorer.methods.topics import Topics
 from explorer.views import entities
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html
+from explorer.views.part import Choice, Html, html_button
 from explorer.wording import counted
 
 TABLE = Markup(
@@ -16,7 +16,7 @@ TABLE = Markup(
     '<th title="{npmi}">NPMI</th><th title="Shared terms, over all terms of the two">Overlap</th>'
     "</tr></thead><tbody>{lines}</tbody></table></div>"
 )
-CELLS = Markup('<td><button data-key="open:{}:{}" title="{}">{}{}</button></td><td>{:.2f}</td>')
+CELLS = Markup("<td>{}</td><td>{:.2f}</td>")
 NPMI = f"Coherence: how much the first {SHOWN} terms keep to the same documents, from -1 to 1"
 BLANK = Markup("<td></td><td></td>")
 NO_NEAREST = Markup('<td class="ex-hint">None shares a term</td><td></td>')
@@ -52,7 +52,8 @@ class ClassicPanel(widgets.Box):
             colour = entities.topic_colour(record["id"])
             dot = "" if side else Markup('<i class="ex-dot" style="--colour:{}"></i>').format(colour)
             tip = counted(record["documents"])
-            return CELLS.format(side, record["id"], tip, dot, Markup(", ").join(words), record["coherence"])
+            terms = html_button(dot + Markup(", ").join(words), f"open:{side}:{record['id']}", "", title=tip)
+            return CELLS.format(terms, record["coherence"])
 
         line, lines = Markup("<tr>{}{}<td>{}</td></tr>"), []
         for one in ours:

@@ -12,7 +12,7 @@ from typing import Any
 from markupsafe import Markup
 
 from explorer.views import palette
-from explorer.views.part import Html
+from explorer.views.part import Html, html_button
 from explorer.wording import shortened
 
 MOST_WORDS, LONGEST_WORD = 60, 40
@@ -167,7 +167,7 @@ class Cloud(Html):
         self.title = title
         self.words = lay_out(weights, width=width, height=height, colour=colour, tips=tips)
         key = Markup(' data-key="cloud"') if "cloud" in self.actions else ""
-        name = Markup("<button{}>{}</button>").format(key, title) if key else title
+        name = html_button(title, "cloud", "") if key else title
         head = (
             Markup('<h3 class="ex-heading">{}<small>{}</small></h3>').format(name, caption) if title else ""
         )

@@ -15,7 +15,7 @@ from explorer.views import palette
 from explorer.views.cloud import Cloud
 from explorer.views.communities_detail import Detail, Statistics
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html, reveal
+from explorer.views.part import Choice, Html, html_button, reveal
 from explorer.views.ranking import Item, Ranking
 from explorer.wording import counted
 
@@ -28,7 +28,6 @@ LINKS = {
     "Replies and mentions": "mentions",
     "Shared names, similar text": "similarity",
 }
-BUTTON = Markup('<button class="{}" data-key="{}"{}>{}</button>')
 
 
 class CommunitiesPage(Page):
@@ -119,9 +118,7 @@ class CommunitiesPage(Page):
         self.list.choose(None)
         turns = Markup("<span>{}–{} of {:,}</span>").format(first + 1, min(first + PAGE, count), count)
         for label, target in ("Previous", first - PAGE), ("Next", first + PAGE):
-            turns += BUTTON.format(
-                "ex-button", f"turn:{target}", "" if 0 <= target < count else " disabled", label
-            )
+            turns += html_button(label, f"turn:{target}", disabled=not 0 <= target < count)
         self._switch(self.grid, turns)
 
     def show_community(self, position: int) -> None:
@@ -144,20 +141,12 @@ class CommunitiesPage(Page):
         self.session.changed()
         result = self.result
         count = f"{len(result):,} communit{'y' if len(result) == 1 else 'ies'}"
-        lone = (
-            BUTTON.format("ex-link", "lone", "", f"{len(result.lone):,} in none") if len(result.lone) else ""
-        )
         self.bar.write(
             Markup('{}<span class="ex-around">around <b>{}</b></span>{}{}').format(
-                BUTTON.format(
-                    "ex-link",
-                    "statistics",
-                    Markup(' title="Statistics across and within communities"'),
-                    count,
-                ),
+                html_button(count, "statistics", "ex-link", title="Statistics across and within communities"),
                 result.query.reading,
-                lone,
-                turns or BUTTON.format("ex-button", f"turn:{self.first}", "", "Back to the clouds"),
+                html_button(f"{len(result.lone):,} in none", "lone", "ex-link") if len(result.lone) else "",
+                turns or html_button("Back to the clouds", f"turn:{self.first}"),
             )
         )
 

@@ -17,18 +17,13 @@ from explorer.views import state as states
 from explorer.views.frame import Frame
 from explorer.views.job import Job
 from explorer.views.page import TABS, Page, Status, page_class
-from explorer.views.part import Html, column, explain, is_shown, options, reveal, row
+from explorer.views.part import Html, column, explain, html_button, is_shown, options, reveal, row
 from explorer.views.session import Session
 
 if TYPE_CHECKING:
     from explorer.corpus.corpus import Corpus
 
-PICKER = Markup(
-    '<h1>Explorer</h1><select data-key="corpus" aria-label="Corpus" title="{credit}">{options}</select>'
-    '<button class="ex-button" data-key="upload" aria-pressed="{upload}">+ Add yours</button>'
-)
-TAB = Markup('<button role="tab" data-key="tab:{}" aria-selected="{}">{}</button>')
-TOOL = Markup('<button class="ex-button" data-key="tool:{}" aria-pressed="{}">{}</button>')
+PICKER = Markup('<h1>Explorer</h1><select data-key="corpus" aria-label="Corpus" title="{}">{}</select>{}')
 TOOLS = {"wordlist": "Word list", "export": "Export"}
 
 
@@ -253,13 +248,21 @@ class Dashboard:
         if self._key not in titles:
             menu = Markup("<option selected disabled>Choose documents</option>") + menu
         self._picker.write(
-            PICKER.format(options=menu, credit=demo.credit if demo else "", upload=str(shown).lower())
+            PICKER.format(
+                demo.credit if demo else "", menu, html_button("+ Add yours", "upload", aria_pressed=shown)
+            )
         )
         tabs = (
-            TAB.format(name, str(name == self.tab and not shown).lower(), name.capitalize()) for name in TABS
+            html_button(
+                name.capitalize(), f"tab:{name}", "", role="tab", aria_selected=name == self.tab and not shown
+            )
+            for name in TABS
         )
         self._tabs.write(
             Markup('<div role="tablist" aria-label="Views">{}</div>').format(Markup().join(tabs))
         )
-        tools = (TOOL.format(name, str(name == self._tool).lower(), label) for name, label in TOOLS.items())
+        tools = (
+            html_button(label, f"tool:{name}", aria_pressed=name == self._tool)
+            for name, label in TOOLS.items()
+        )
         self._buttons.write(Markup().join(tools))

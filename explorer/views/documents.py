@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -16,7 +16,7 @@ from explorer.corpus.evidence import Evidence, Passage, marked_title, passages
 from explorer.export.bylines import byline, web_link
 from explorer.readers.columns import FIELDS
 from explorer.views.job import Job
-from explorer.views.part import Actions, Html
+from explorer.views.part import Actions, Html, html_button
 from explorer.views.session import Session
 from explorer.wording import counted
 
@@ -26,12 +26,15 @@ HEAD = Markup(
     '<header><h2 title="{label}">{label}</h2><div><span class="ex-count" role="status">{count}</span>'
     "{actions}</div></header>"
 )
-ACTION = Markup('<button class="ex-link" data-key="{}" title="{}">{}</button>')
 PAGER = Markup(
-    '<footer><button class="ex-button" data-key="turn:-1" {at_start}>‹ Previous</button>'
-    '<label>Page <input type="text" inputmode="numeric" data-key="go" value="{page}"> of {pages:,}</label>'
-    '<button class="ex-button" data-key="turn:1" {at_end}>Next ›</button></footer>'
+    '<footer>{previous}<label>Page <input type="text" inputmode="numeric" data-key="go" value="{page}"> '
+    "of {pages:,}</label>{next}</footer>"
 )
+
+
+def keyword_chips(phrases: Iterable[str]) -> Markup:
+    tip = "Keyword: list the documents that hold it"
+    return Markup().join(html_button(phrase, f"keyword:{phrase}", "", title=tip) for phrase in phrases)
 
 
 def marked(passage: Passage) -> Markup:
@@ -128,17 +131,20 @@ class Documents(Html):
         count, actions = len(self.evidence.rows), Markup()
         if self.session.evidence is not None:
             if 0 < count != len(self.session.corpus):
-                actions += ACTION.format(
-                    "select", "Analyse only these documents, in every tab", "Use as selection"
+                actions += html_button(
+                    "Use as selection",
+                    "select",
+                    "ex-link",
+                    title="Analyse only these documents, in every tab",
                 )
-            actions += ACTION.format("close", "List the whole selection again", "Show all")
+            actions += html_button("Show all", "close", "ex-link", title="List the whole selection again")
         articles = Markup().join(self._article(row) for row in self._texts)
         body = Markup('<div class="ex-scroll" data-scroll="{}" tabindex="0" aria-label="Documents">{}</div>')
         pager = PAGER.format(
             page=self.page + 1,
             pages=self.pages,
-            at_start="disabled" * (self.page == 0),
-            at_end="disabled" * (self.page == self.pages - 1),
+            previous=html_button("‹ Previous", "turn:-1", disabled=self.page == 0),
+            next=html_button("Next ›", "turn:1", disabled=self.page == self.pages - 1),
         )
         self.write(
             HEAD.format(label=self.evidence.label, count=counted(count), actions=actions)
@@ -150,13 +156,10 @@ class Documents(Html):
 
     def _article(self, row: int) -> Markup:
         table = self.session.corpus.index.table
-        chip = Markup(
-            '<button data-key="keyword:{0}" title="Keyword: list the documents that hold it">{0}</button>'
-        )
         return Markup('<article data-id="{}">{}<div class="ex-chips">{}</div><nav>{}</nav></article>').format(
             table["id"][row],
             self._texts[row],
-            Markup().join(chip.format(phrase) for phrase in self._keywords.get(row, ())),
+            keyword_chips(self._keywords.get(row, ())),
             Markup().join(self._actions(row, table["url"][row])),
         )
 
@@ -182,13 +185,16 @@ class Documents(Html):
 
     def _actions(self, row: int, url: str | None) -> Iterator[Markup]:
         more = "Details" if len(self.session.corpus.index.table["text"][row]) <= SHORT_TEXT else "Whole text"
-        yield ACTION.format(f"whole:{row}", "", "Less" if row in self._unfolded else more)
+        yield html_button("Less" if row in self._unfolded else more, f"whole:{row}", "ex-link")
         if web_link(url):
             yield Markup(
                 '<a href="{0}" title="{0}" target="_blank" rel="noopener noreferrer">Original ↗</a>'
             ).format(url)
         corpus = self.session.corpus
         if (copies := _copy_counts(corpus)[corpus.index.original[row]]) > 1:
-            yield ACTION.format(
-                f"copies:{row}", "List every selected copy of this text", f"{copies:,} copies"
+            yield html_button(
+                f"{copies:,} copies",
+                f"copies:{row}",
+                "ex-link",
+                title="List every selected copy of this text",
             )

@@ -24,7 +24,7 @@ from explorer.views.job import Job
 from explorer.views.network import Network
 from explorer.views.offstage import drawn_parts, picture_of
 from explorer.views.page import TABS, Status
-from explorer.views.part import Html, Part, script
+from explorer.views.part import Html, Part, html_button, script
 from explorer.wording import counted
 
 if TYPE_CHECKING:
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 PIECE_BYTES = 8 * 2**20
 LABELS = {".xlsx": "Excel", ".graphml": "GraphML", ".zip": "VOSviewer"}
 LINE = Markup('<li><span title="{0}">{0}</span>{1}</li>')
-BUTTON = Markup('<button class="ex-button" data-key="save:{0}" aria-label="{1}: {2}">{2}</button>')
 GROUP = Markup('<h3 class="ex-heading">{}</h3><ol>{}</ol>')
 
 Offers = dict[str, Callable[[], object]]  # a button's label, and what it does
@@ -82,9 +81,10 @@ class ExportPanel(widgets.Box):
             for at, (title, offers) in enumerate(group):
                 keys = {label: f"{heading} {at} {title} {label}" for label in offers}
                 self._offers |= {keys[label]: action for label, action in offers.items()}
-                lines += LINE.format(
-                    title, Markup().join(BUTTON.format(keys[one], title, one) for one in offers)
+                buttons = (
+                    html_button(one, f"save:{keys[one]}", aria_label=f"{title}: {one}") for one in offers
                 )
+                lines += LINE.format(title, Markup().join(buttons))
             markup += GROUP.format(heading, lines) if lines else ""
         self.menu.write(markup)
 

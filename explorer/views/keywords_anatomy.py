@@ -15,7 +15,7 @@ from explorer.corpus.index import Index
 from explorer.methods.keywords.anatomy import Anatomy
 from explorer.methods.keywords.extraction import Options
 from explorer.views import chart, palette
-from explorer.views.documents import marked
+from explorer.views.documents import keyword_chips, marked
 from explorer.views.network import Network
 from explorer.views.part import Html, reveal, row
 from explorer.wording import counted
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 DRAWN_WORDS, EDGES_PER_WORD, CHARTED_WORDS, SHOWN_CHARACTERS = 36, 2, 300, 30_000
 LEVEL_COLOURS = ("#f0d58c", palette.SKY, palette.BLUE, "#08304f")
-CHIP = Markup('<button data-key="keyword:{0}" title="List the documents that hold it">{0}</button>')
 TEXT = Markup(
     '<div class="ex-found">{}</div><div class="ex-scroll" data-scroll="{}"><h3>{}</h3><p>{}</p>{}</div>'
 )
@@ -93,8 +92,7 @@ def _marked_text(index: Index, anatomy: Anatomy) -> Markup:
     )
     hint = Markup('<p class="ex-hint">{}</p>')
     return TEXT.format(
-        Markup().join(map(CHIP.format, found))
-        or hint.format("No keywords: there are only stop words and numbers."),
+        keyword_chips(found) or hint.format("No keywords: there are only stop words and numbers."),
         f"{index.fingerprint} {anatomy.row}",
         marked(marked_title(index, anatomy.row, evidence)),
         marked(shown),

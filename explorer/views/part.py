@@ -101,11 +101,18 @@ class Html(Part):
             self.actions[name](*arguments)
 
 
+def html_button(label: str, key: str, look: str = "ex-button", **attributes: str | bool) -> Markup:
+    """A button within an `Html`. `aria_pressed=False` is written out; any other attribute that is false is left out."""
+    written = Markup()
+    for name, value in ({"class": look, "data-key": key} | attributes).items():
+        if value or name.startswith("aria_"):
+            text = str(value).lower() if isinstance(value, bool) else value
+            written += Markup(' {}="{}"').format(name.replace("_", "-"), text)
+    return Markup("<button{}>{}</button>").format(written, label)
+
+
 def button(label: str, action: Callable[[], object]) -> Html:
-    return Html(
-        Markup('<button class="ex-button" data-key="press">{}</button>').format(label),
-        actions={"press": action},
-    )
+    return Html(html_button(label, "press"), actions={"press": action})
 
 
 def options(labels: Mapping[str, str], chosen: str) -> Markup:
@@ -138,9 +145,9 @@ class Choice(Html):
 
     @traitlets.observe("value")
     def _draw(self, _: object = None) -> None:
-        one = Markup('<button data-key="choose:{0}" aria-pressed="{1}">{0}</button>')
         buttons = (
-            one.format(label, str(value == self.value).lower()) for label, value in self.options.items()
+            html_button(label, f"choose:{label}", "", aria_pressed=value == self.value)
+            for label, value in self.options.items()
         )
         group = Markup('<span class="ex-label">{0}</span><div role="group" aria-label="{0}">{1}</div>')
         self.write(group.format(self.description, Markup().join(buttons)))
@@ -159,5 +166,4 @@ class Fold(widgets.Box):
     def toggle(self) -> None:
         self._unfolded = not self._unfolded
         reveal(self._body, self._unfolded)
-        line = Markup('<button class="ex-fold" data-key="fold" aria-expanded="{}">{}</button>')
-        self._line.write(line.format(str(self._unfolded).lower(), self._label))
+        self._line.write(html_button(self._label, "fold", "ex-fold", aria_expanded=self._unfolded))

@@ -16,7 +16,7 @@ from explorer.corpus.periods import as_date
 from explorer.corpus.query import parse
 from explorer.errors import InputError
 from explorer.views.job import Job
-from explorer.views.part import Actions, Html
+from explorer.views.part import Actions, Html, html_button
 from explorer.views.session import Filters, Session
 from explorer.wording import counted, day_text
 
@@ -32,15 +32,12 @@ SOURCES = Markup(
     '<input type="search" data-key="find" value="{wanted}" aria-label="Find a source" '
     'placeholder="Find a source">'
     '<div class="ex-scroll" data-scroll="{wanted}">{lines}{rest}</div>'
-    '<button class="ex-link" data-key="all">All sources</button></div></details>'
+    "{all}</div></details>"
 )
 SOURCE = Markup(
     '<label><input type="checkbox" data-key="source:{0}" {1}><span>{0}</span><small>{2:,}</small></label>'
 )
-CRUMB = Markup(
-    '<span class="ex-crumb" title="{1}"><span>{1}</span>'
-    '<button data-key="{0}" aria-label="Remove {1}" title="Remove">×</button></span>'
-)
+CRUMB = Markup('<span class="ex-crumb" title="{0}"><span>{0}</span>{1}</span>')
 
 
 @lru_cache(maxsize=1)
@@ -113,9 +110,7 @@ class FilterBar(Html):
     def _sources(self) -> Markup:
         index, chosen = self.session.whole.index, self.session.filters.sources
         if not index.sources:
-            return Markup(
-                '<button class="ex-button" disabled title="These documents name no source">Sources</button>'
-            )
+            return html_button("Sources", "", disabled=True, title="These documents name no source")
         found = _sources_by_size(self.session.whole)
         if self._wanted:
             found = found.filter(
@@ -128,6 +123,7 @@ class FilterBar(Html):
         return SOURCES.format(
             summary=counted(len(chosen), "source") if chosen else "All sources",
             wanted=self._wanted,
+            all=html_button("All sources", "all", "ex-link"),
             lines=Markup().join(lines),
             rest=Markup('<p class="ex-hint">{}</p>').format(
                 rest or "No source has that in its name." * found.is_empty()
@@ -171,10 +167,13 @@ class Trail(Html):
             yield f"step:{at}", step.label
 
     def _draw(self) -> None:
-        crumbs = [CRUMB.format(*crumb) for crumb in self._crumbs()]
-        clear = Markup('<button class="ex-link" data-key="clear">Clear</button>') if len(crumbs) > 1 else ""
-        count = Markup(
-            '<button class="ex-total" data-key="list" title="List them"><b>{:,}</b> of {}</button>'
+        crumbs = [
+            CRUMB.format(label, html_button("×", key, "", aria_label=f"Remove {label}", title="Remove"))
+            for key, label in self._crumbs()
+        ]
+        clear = html_button("Clear", "clear", "ex-link") if len(crumbs) > 1 else ""
+        count = Markup("<b>{:,}</b> of {}").format(
+            len(self.session.corpus), counted(self.session.corpus.index.size)
         )
-        total = count.format(len(self.session.corpus), counted(self.session.corpus.index.size))
+        total = html_button(count, "list", "ex-total", title="List them")
         self.write(Markup("<i>›</i>").join(crumbs) + clear + total)

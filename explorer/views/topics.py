@@ -20,7 +20,7 @@ from explorer.views.classic import ClassicPanel
 from explorer.views.cloud import Cloud
 from explorer.views.network import Network, arrange
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html, column, reveal, row
+from explorer.views.part import Choice, Html, column, html_button, reveal, row
 from explorer.views.ranking import Item, Ranking
 from explorer.wording import counted
 
@@ -31,7 +31,7 @@ VIEWS = {"All topics": "all", "One topic": "one", "Beside classic topics": "clas
 NAMES_IN_VIEW, EXPANSION = 54, 5
 UNCOVERED = 0  # The list's key for the documents that are in no topic.
 BETWEEN_NAMES = re.compile(r"[,;]| and | & ")
-BACK = Markup('<button class="ex-button" data-key="back">‹ Back to the topics</button>')
+BACK = html_button("‹ Back to the topics", "back")
 NAME = Markup(
     '<i class="ex-dot" style="--colour:{}"></i><input type="text" data-key="rename" value="{}" '
     'maxlength="200" aria-label="Topic name" title="Type to rename this topic">'

@@ -14,7 +14,7 @@ from explorer.text.languages import LANGUAGES, language, likely_language
 from explorer.views.dropzone import Dropzone
 from explorer.views.job import Job
 from explorer.views.page import Status
-from explorer.views.part import Html, options, reveal
+from explorer.views.part import Html, html_button, options, reveal
 from explorer.wording import counted, day_text
 
 FORMATS = (
@@ -34,7 +34,6 @@ FIELD_LABELS = {
 DAY_ORDERS = {"": "As the dates show", "day": "Day first: 31/12/2024", "month": "Month first: 12/31/2024"}
 SHOWN_NAMES = 4
 SHOWN_CHARACTERS = 200
-BUTTON = Markup('<button class="ex-button {}" data-key="{}" {}>{}</button>')
 
 
 class UploadPanel(widgets.Box):
@@ -118,7 +117,7 @@ class UploadPanel(widgets.Box):
 
         for part in self.dropzone, self.form, self.own:
             reveal(part, False)
-        self.report.write(BUTTON.format("", "stop", "", "Stop"))
+        self.report.write(html_button("Stop", "stop"))
         self.status.working("Reading documents")
         self._job.start(work, lambda done: self._imported(*done))
 
@@ -148,7 +147,7 @@ class UploadPanel(widgets.Box):
     def _imported(self, key: str, report: ImportReport) -> None:
         summary, _, details = self._without_folders(str(report)).partition("\n")
         self.clear()
-        explore = BUTTON.format("ex-primary", f"explore:{key}", "", "Explore")
+        explore = html_button("Explore", f"explore:{key}", "ex-button ex-primary")
         card = Markup('<div class="ex-card ex-report"><h3>{}{}</h3><pre>{}</pre></div>')
         self.report.write(card.format(summary, explore, details))
         self._on_change(None)
@@ -180,9 +179,7 @@ class UploadPanel(widgets.Box):
         listed = ", ".join(names[:SHOWN_NAMES]) + (
             f" and {len(names) - SHOWN_NAMES:,} more" * (len(names) > SHOWN_NAMES)
         )
-        content = Markup('<h3>{} <button class="ex-link" data-key="clear">Start again</button></h3>').format(
-            listed
-        )
+        content = Markup("<h3>{} {}</h3>").format(listed, html_button("Start again", "clear", "ex-link"))
         if found := self._preview:
             obstacle = found.problem or found.question
             content += self._column_fields(found)
@@ -219,18 +216,18 @@ class UploadPanel(widgets.Box):
             fields.append(name.format(choices["title"]))
             fields.append(_select("Language", "set:language", LANGUAGES, code))
             lacks = language(code).lacks
-        fields.append(BUTTON.format("ex-primary", "import", "" if ready else "disabled", "Import"))
+        fields.append(html_button("Import", "import", "ex-button ex-primary", disabled=not ready))
         return _fields(fields) + _hints([lacks])
 
     def _draw_own(self, doomed: str = "") -> None:
         """List the user's corpora. The `doomed` one is asked about before it is removed."""
         lines = []
         for key, entry in self.library.own().items():
-            buttons = [("", f"explore:{key}", "", "Open"), ("", f"ask:{key}", "", "Remove")]
+            buttons = html_button("Open", f"explore:{key}") + html_button("Remove", f"ask:{key}")
             if key == doomed:
-                buttons = [("", "ask:", "", "Keep"), ("ex-danger", f"remove:{key}", "", "Remove for good")]
-            pressable = Markup().join(BUTTON.format(*button) for button in buttons)
-            lines.append(Markup("<li><span>{}</span>{}</li>").format(entry.title, pressable))
+                buttons = html_button("Keep", "ask:")
+                buttons += html_button("Remove for good", f"remove:{key}", "ex-button ex-danger")
+            lines.append(Markup("<li><span>{}</span>{}</li>").format(entry.title, buttons))
         kept = (
             "Other visitors cannot open what you upload to this server. It is deleted when the server stops."
             if self.library.shared

@@ -12,7 +12,7 @@ from explorer.corpus.library import Library
 from explorer.corpus.query import holding
 from explorer.corpus.wordlist import TYPES, WordList
 from explorer.errors import InputError
-from explorer.views.part import Html, explain, options
+from explorer.views.part import Html, explain, html_button, options
 
 if TYPE_CHECKING:
     import numpy as np
@@ -22,19 +22,22 @@ if TYPE_CHECKING:
 EDITS = Markup("""
 <label data-draw="{draw}">Word or name<input aria-label="Word or name" data-key="set:word" value="{word}"
     placeholder="Click one in a picture, or type it"></label>
-<button class="ex-button" data-key="hide" title="Leave it out of every view">Hide</button>
-<button class="ex-button" data-key="split" title="Stop counting it as a longer name">Split off</button>
+{hide}{split}
 <label>Same as<input aria-label="Same as" data-key="set:into" value="{into}"></label>
-<button class="ex-button" data-key="merge" title="Count it under the other word or name">Merge</button>
+{merge}
 <label>Type<select aria-label="Type" data-key="set:type">{types}</select></label>
-<button class="ex-button" data-key="type">Set type</button>""")
+{set_type}""")
+EDIT_BUTTONS = {
+    "hide": html_button("Hide", "hide", title="Leave it out of every view"),
+    "split": html_button("Split off", "split", title="Stop counting it as a longer name"),
+    "merge": html_button("Merge", "merge", title="Count it under the other word or name"),
+    "set_type": html_button("Set type", "type"),
+}
 RULES = Markup("""
 <label>Word list<textarea aria-label="Rules" data-key="set:text" rows="4" spellcheck="false"
     placeholder="hide: said&#10;same: Daesh = ISIS&#10;type: Amazon = organisation&#10;split: Clinton"
 >\n{text}</textarea></label>
-<nav><button class="ex-button" data-key="apply">Apply</button>
-<button class="ex-button" data-key="undo" {undo}>Undo</button>
-<a download="words.txt" href="data:text/plain;charset=utf-8,{file}">Download</a></nav>
+<nav>{buttons}<a download="words.txt" href="data:text/plain;charset=utf-8,{file}">Download</a></nav>
 <p class="ex-hint">{kept}</p>""")
 
 
@@ -147,9 +150,9 @@ class WordListPanel(widgets.Box):
             if self.library.shared
             else "Saved for next time."
         )
-        undo = "" if self._earlier else "disabled"
+        buttons = html_button("Apply", "apply") + html_button("Undo", "undo", disabled=not self._earlier)
         self.rules.write(
-            RULES.format(text=text, file=quote(text), undo=undo, kept=f"Applies to every view. {kept}")
+            RULES.format(text=text, file=quote(text), buttons=buttons, kept=f"Applies to every view. {kept}")
         )
         self.message.write("")
         self._draw_edits()
@@ -159,6 +162,10 @@ class WordListPanel(widgets.Box):
         # A new number each time, or text typed since would outlast a drawing that equals the last one.
         self.edits.write(
             EDITS.format(
-                draw=next(self._draws), word=self._typed["word"], into=self._typed["into"], types=types
+                draw=next(self._draws),
+                word=self._typed["word"],
+                into=self._typed["into"],
+                types=types,
+                **EDIT_BUTTONS,
             )
         )
