@@ -107,15 +107,20 @@ class History:
         [(_, floor, factor, _)] = self.bars[cycle].tolist()
         return self._bar(cycle, keys, support, floor, factor)
 
-    def outlook(self, cycle: int, pool: Standing) -> tuple[np.ndarray, float]:
-        """The bar to expect in the next cycle, and that cycle's posts as a multiple of this one's."""
+    def outlook(self, cycle: int, pool: Standing) -> tuple[np.ndarray, np.ndarray]:
+        """For each cycle of the horizon, the posts to expect and the bars that the pool will then face."""
         settings, totals, season = self.settings, pool.totals, self.settings.season or 1
-        usual, *before = (totals[season - 1 + age :: season].mean() for age in range(3))
-        coming = usual * math.sqrt((totals[:2].sum() + 1) / (sum(before) + 1))
-        crowd = (totals[: settings.window - 1].sum() + coming) / (settings.window * totals.mean() + 1)
-        factor = settings.rise * max(1, crowd) * (settings.hot == "breakout")
-        support = np.roll(pool.support, 1, axis=0)  # the next window's own is not looked at
-        return self._bar(cycle + 1, pool.keys, support, pool.floor, factor)[2], (coming + 1) / (totals[0] + 1)
+        steps = np.arange(1, settings.horizon + 1)
+        usual = np.array([totals[-step % season :: season].mean() for step in range(-1, steps[-1] + 1)])
+        coming = usual[2:] * ((totals[:2].sum() + 1) / (usual[:2].sum() + 1)) ** (0.5 / steps)
+        bars = []
+        for step in steps.tolist():
+            posts = np.append(coming[:step][::-1], totals)[: self.depth]
+            crowd = posts[: settings.window].sum() / (settings.window * posts[settings.window :].mean() + 1)
+            factor = settings.rise * max(1, crowd) * (settings.hot == "breakout")
+            support = pool.support[np.maximum(np.arange(self.depth) - step, 0)]  # as if it stayed as it is
+            bars.append(self._bar(cycle + step, pool.keys, support, pool.floor, factor)[2])
+        return coming, np.array(bars)
 
     def _bar(
         self, cycle: int, keys: np.ndarray, support: np.ndarray, floor: int, factor: float

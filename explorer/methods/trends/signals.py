@@ -13,7 +13,8 @@ from explorer.methods.trends.words import CUES
 
 STAYING, NEWEST = 0, 1  # the signals from which the forecast guesses before it has learned anything
 TRUST_SIGNALS = 4  # the last ones, which the ablation without trust does not see
-SIGNALS = 42 + len(CUES) + TRUST_SIGNALS
+SIGNALS = 43 + len(CUES) + TRUST_SIGNALS
+_LASTING = 0.5  # the share of a surge that is left a cycle later
 
 
 def own_history(window: Window, pool: Standing, history: History) -> list[np.ndarray]:
@@ -23,7 +24,8 @@ def own_history(window: Window, pool: Standing, history: History) -> list[np.nda
     late = [window.count(age)[0][pool.phrases] for age in (1 / 8, 1 / 4, 1 / 2)]
     past = pool.support[settings.window :]
     quarter = max(len(past) // 4, 1)
-    next_bar, growth = history.outlook(window.cycle, pool)
+    coming, bars = history.outlook(window.cycle, pool)
+    prospects = _prospects(window, pool, coming, bars)
     ratios = [
         *((count + 0.5) / bar for count in (staying, *pool.authors[:3], *late, pool.support[0])),
         (past.max(axis=0) + 1) / bar,
@@ -32,9 +34,10 @@ def own_history(window: Window, pool: Standing, history: History) -> list[np.nda
         (history.level[pool.keys] + 0.5) / usual,
         (pool.support[0] + 1) / usual,
         bar / pool.floor,
-        next_bar / bar,
-        (staying + 0.5) / next_bar,
-        (staying + 0.5 + 0.7 * min(growth, 3) * pool.authors[0]) / next_bar,  # some will be the same authors
+        bars[0] / bar,
+        prospects[0],
+        prospects[:2][-1],
+        prospects.max(axis=0),
         usual,
         window.uses[pool.phrases] / pool.support[0],
         baselines.growth(pool.authors),
@@ -46,6 +49,29 @@ def own_history(window: Window, pool: Standing, history: History) -> list[np.nda
         history.breakouts[pool.keys],
         np.arcsinh(baselines.z_score(pool.authors)),
     ]
+
+
+def _prospects(window: Window, pool: Standing, coming: np.ndarray, bars: np.ndarray) -> np.ndarray:
+    """For each cycle ahead: the support that a phrase can expect to gain, over what it will lack of its bar.
+
+    Its older posts leave the window, and its share of the `coming` posts sinks back to the usual one.
+    """
+    length, ages, totals = window.stream.settings.window, window.ages, pool.totals
+    fresh = np.exp(3 * (ages.min() - ages))
+    recent, counted = (
+        window.share(by_post.take(window.mentions.posts))[pool.phrases] for by_post in (fresh, ages <= length)
+    )
+    pace = (pool.support[0] * recent / counted + 0.3) / (fresh.sum() + 0.03 * totals.mean() + 1)
+    usual = pool.authors[1:].sum(axis=0) / (totals[1:].sum() + 1)
+    steps = np.arange(1, len(coming) + 1)
+    gains = coming[:, None] * (usual + np.outer(_LASTING**steps, np.maximum(pace - usual, 0)))
+    prospects = []
+    for step, bar in enumerate(bars, 1):
+        left = window.count(length - step)[0][pool.phrases] if step < length else 0
+        prospects.append(
+            (gains[max(step - length, 0) : step].sum(axis=0) + 0.3) / np.maximum(bar - left, 0.5)
+        )
+    return np.array(prospects)
 
 
 def surroundings(window: Window, watched: Standing, held: csc_array, pool: Standing) -> list[np.ndarray]:

@@ -20,7 +20,6 @@ from explorer.methods.trends.stream import Stream
 from explorer.methods.trends.watch import Watch
 from explorer.saving import write_whole
 
-_VERSION = 9  # raise it with any change to the method, so that kept watches start again
 _MOST_KEPT = 8
 
 
@@ -32,7 +31,7 @@ def caught_up(corpus: Corpus, stream: Stream) -> Watch:
         return {name: attrgetter(name)(worker) for name in _arrays(worker, Watch.SHOWN)}
 
     watch = Watch(stream)
-    _restore(watch, corpus.index.cached(f"trends {_VERSION} {stream.selection} {stream.settings}", build))
+    _restore(watch, corpus.index.cached(f"trends {stream.selection} {stream.settings}", build))
     return watch
 
 
@@ -42,7 +41,7 @@ def _advanced(corpus: Corpus, stream: Stream) -> Watch:
     If an earlier post was added or changed, the stored watch no longer fits, and history is replayed.
     """
     index = corpus.index
-    purpose = repr((_VERSION, RULES, index.model, stream.settings, corpus.trail, index.words.rules))
+    purpose = repr((RULES, index.model, stream.settings, corpus.trail, index.words.rules))
     name = hashlib.sha256(purpose.encode(errors="backslashreplace")).hexdigest()[:32]
     path = index.state_folder("trends") / f"{name}.arrays"
 
