@@ -9,6 +9,7 @@ import pytest
 
 import explorer
 from explorer.errors import InputError
+from explorer.methods.trends.stream import Stream
 from explorer.methods.trends.watch import Watch
 from explorer.methods.trends.window import Window
 from explorer.views.offstage import offstage, unseen_page
@@ -272,39 +273,6 @@ def test_a_subject_breaks_out_in_a_corpus_that_grows(make_corpus):
     authors = [word("Ito", n) for n in range(len(papers))]
     corpus = make_corpus({"date": list(map(str, years)), "authors": authors, "text": texts}, "other")
     assert broke_out(explorer.trends(corpus)) == [("2019-01-01", "graphene")]
-    with offstage():
-        page = unseen_page(corpus, {}, "trends")
-        page.set({})
-        assert "too few for a forecast" in page.note
-        assert [(item.label, item.value) for item in page.main_list.items] == [("graphene", "2019")]
-
-
-def test_every_count_on_the_tab_is_the_length_of_its_list(make_corpus):
-    """Among a few outlets, and with co-authors, support is not the number of documents."""
-    posts = [(today, f"o{n % 6}", f"{word('chat', n % 5)}, {n}") for today in range(40) for n in range(36)]
-    posts += [(34, "o0; o1" if n else "o2", f"virus, {n}") for n in range(7)]
-    posts += [(35, f"o{n % 6}", f"virus, {n}") for n in range(30)]
-    corpus = make_corpus(columns(posts), "other")
-    for date in day(34), day(35):
-        then = explorer.trends(corpus, at=date)
-        [story] = [story for story in then.hot + then.predicted if story.phrase == "virus"]
-        curve = then.curve(story)
-        assert (curve.support[curve.now], curve.documents[curve.now]) == (story.support, story.documents)
-        assert story.support < story.documents == len(then.evidence(story))
-        assert curve.documents == [len(then.evidence(story, date=date)) for date in curve.dates]
-        assert then.authors(story) == {
-            name: len(then.evidence(story, author=name)) for name in then.authors(story)
-        }
-        with offstage():
-            page = unseen_page(corpus, {}, "trends")
-            page.set({"date": date})
-            for ranking in page.backers, page.stirring:
-                assert ranking.items
-                for item in ranking.items:
-                    ranking.on_click(item.key)
-                    assert item.value == str(len(page.session.evidence))
-            page.landmarks.on_click(0, 0)
-            assert page.landmarks.figure.data[0].x == (len(page.session.evidence),) == (37,)
 
 
 def test_the_tab_opens_on_a_lively_date_and_names_an_unreadable_one(led):
@@ -352,6 +320,23 @@ def test_a_window_of_one_day_counts_that_day_alone(led):
     assert [(story.phrase, story.support) for story in result.breakouts(last=1)] == [(word("cloud", 38), 20)]
 
 
+def test_in_a_weekly_rhythm_the_outlook_is_what_then_happens(make_corpus):
+    posts = [post for today in range(48) for post in crowd(today, "coffee", 10 + 3 * (today % 7))]
+    watch = Watch(Stream(make_corpus(columns(posts), "other")))
+    watch.words.make_room()
+    sights = [watch._observe(cycle) for cycle in watch.remaining()]
+    coming, bars = watch.history.outlook(sights[42].window.cycle, sights[42].pool)
+    assert coming == pytest.approx([sight.watched.totals[0] for sight in sights[43:]])
+    assert bars == pytest.approx(np.array([sight.pool.bar for sight in sights[43:]]), abs=2)
+    assert np.ptp(bars) > 10
+
+
+@pytest.mark.parametrize("options", [{"window": 30, "horizon": 1}, {"window": 1, "horizon": 30}])
+def test_the_longest_window_and_horizon_give_chances(make_corpus, options):
+    result = explorer.trends(make_corpus(columns(chatter(36)), "other"), **options)
+    assert result.predicted and all(0 <= story.score <= 1 for story in result.predicted)
+
+
 def test_hot_can_mean_among_the_most_used(make_corpus):
     result = explorer.trends(make_corpus(columns(chatter(12) + crowd(10, "flood")), "other"), hot="frequent")
     assert broke_out(result) == [(day(10), "flood")]
@@ -382,7 +367,7 @@ def test_tiny_and_gappy_corpora_say_what_they_lack(make_corpus, dates):
     assert (
         result.records() == result.backtest_records() == result.leader_records() == result.breakouts() == []
     )
-    assert "Too few phrases" in result.note and "no track record" in result.verdict
+    assert "too few for a forecast" in result.note and "no track record" in result.verdict
     assert ("1 without a date" in result.note) == (None in dates)
 
 

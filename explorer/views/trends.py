@@ -181,9 +181,8 @@ class TrendsPage(Page):
         reveal(self.landmarks, bool(result.landmarks))
         none = Markup('<p class="ex-hint">Nothing has broken out yet.</p>') * (not result.landmarks)
         self._caption.write(HEAD.format(self.landmarks.title, "documents") + none)
-        predicted = result.predicted * result.can_forecast
-        likely = [story for story in predicted if story.score >= _WORTH_A_LOOK]
-        stories = [*likely, *result.hot, *predicted, *result.rising]
+        likely = [story for story in result.predicted if story.score >= _WORTH_A_LOOK]
+        stories = [*likely, *result.hot, *result.predicted, *result.rising]
         followed = [story for story in stories if story.phrase == self._followed]
         if result.can_forecast:
             self.predicted.on_click = self.pick
@@ -282,8 +281,10 @@ class TrendsPage(Page):
     def _draw_record(self) -> None:
         result = self.result
         records = result.backtest_records()
-        self._verdict.write(Markup("<h2>How often was it right?</h2><p>{}</p>").format(result.verdict))
-        reveal(self.record, bool(records))
+        heading = "How often was it right?" if result.can_forecast else "No forecast"
+        self._verdict.write(Markup("<h2>{}</h2><p>{}</p>").format(heading, result.verdict))
+        for part in self.record, self.chances:
+            reveal(part, bool(records))
         self.record.show(figures.record_figure(records))
         self.chances.show(
             Item(

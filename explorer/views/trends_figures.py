@@ -134,14 +134,18 @@ def curve_figure(result: Trends, story: Story, curve: Curve) -> Figure:
 def landmark_figure(result: Trends) -> Figure:
     """A bar for each large breakout, in order of time. Those after the replayed date are pale."""
     stories = result.landmarks
-    pairs = ((story.phrase, ", ".join([story.phrase, *company(story)[:1]])) for story in stories)
-    labels = (both if len(both) <= _LONGEST_LABEL else shortened(one, _LONGEST_LABEL) for one, both in pairs)
+    names, ticks = [], []
+    for story in stories:
+        both, date = ", ".join([story.phrase, *company(story)[:1]]), result.short(story.date)
+        label = both if len(both) <= _LONGEST_LABEL else story.phrase
+        names.append(f"{chart.plain(label)} · {date}")
+        ticks.append(f"{chart.plain(shortened(label, _LONGEST_LABEL))} · {date}")
     colours = [palette.blend(palette.RED, "#ffffff", 0.55 * (story.date > result.date)) for story in stories]
     bars: dict[str, Any] = {
         "type": "bar",
         "orientation": "h",
         "x": [story.documents for story in stories],
-        "y": [f"{chart.plain(a)} · {result.short(b.date)}" for a, b in zip(labels, stories, strict=True)],
+        "y": names,
         "text": [f"{story.documents:,}" for story in stories],
         "textposition": "outside",
         "constraintext": "none",
@@ -154,7 +158,7 @@ def landmark_figure(result: Trends) -> Figure:
         bargap=0.3,
         margin={"t": 0, "b": 0, "r": 36},
         xaxis={"visible": False},
-        yaxis={"type": "category", "autorange": "reversed", "dtick": 1},
+        yaxis={"type": "category", "autorange": "reversed", "tickvals": names, "ticktext": ticks},
     )
 
 
@@ -202,10 +206,7 @@ def leader_graph(result: Trends) -> nx.Graph:
     graph, edges = result.graph, []
     for position, domain in reversed(list(enumerate(result.domains))):
         node, colour = ("domain", domain.id), palette.colour(position)
-        short = ", ".join(domain.label.split(", ")[:2])
-        graph.nodes[node].update(
-            label=short, tip=domain.label, colour=colour, shape="round-rectangle", size=4
-        )
+        graph.nodes[node].update(tip=domain.label, colour=colour, shape="round-rectangle", size=4)
         for leader in domain.leaders[:_LEADERS_DRAWN]:
             author = ("author", leader.name)
             graph.nodes[author].update(colour=palette.MUTED, size=1)

@@ -62,7 +62,7 @@ class Trends(Result):
 
     @property
     def can_forecast(self) -> bool:
-        """False where the documents are too few for predictions to be more than guesses."""
+        """False where the documents are too few. There are then no predictions and no track record."""
         return self.overview.can_forecast
 
     @property
@@ -86,7 +86,7 @@ class Trends(Result):
 
     @cached_property
     def predicted(self) -> list[Story]:
-        return self._now.stories(self.forecast, self.top)
+        return self._now.stories(self.forecast, self.top) if self.can_forecast else []
 
     @cached_property
     def hot(self) -> list[Story]:
@@ -119,7 +119,8 @@ class Trends(Result):
 
     def records(self) -> list[dict[str, Any]]:
         """The predictions. The score is a chance from 0 to 1, or for the pure trust forecast the belief."""
-        return [_record(story) for story in self._stories(self.cycles, self.forecast, self.top)]
+        cycles = self.cycles if self.can_forecast else ()
+        return [_record(story) for story in self._stories(cycles, self.forecast, self.top)]
 
     def breakouts(self, *, last: int | None = None) -> list[Story]:
         """The stories that broke out up to this date, or the last few of them, with those who were early."""
@@ -144,17 +145,19 @@ class Trends(Result):
 
     def backtest_records(self) -> list[dict[str, Any]]:
         """Each method's record over the second half of history; the first half is left for learning."""
-        return self.watch.backtest.records(*self._tested)
+        return self.watch.backtest.records(*self._tested) if self.can_forecast else []
 
     def calibration_records(self) -> list[dict[str, Any]]:
         """The stated chances of the second half's top ten, against how often they came true."""
         shown = self.watch.backtest.shown.rows
         shown = shown[shown["cycle"] >= self._tested[0]]
-        return calibration(shown["chance"], shown["came_true"])
+        return calibration(shown["chance"], shown["came_true"]) if self.can_forecast else []
 
     @property
     def verdict(self) -> str:
         """The track record in plain words."""
+        if not self.can_forecast:
+            return "There is no track record, because the documents are too few for a forecast."
         dates = " to ".join(self.short(self.watch.stream.label(cycle)) for cycle in self._tested)
         return verdict(self.backtest_records(), dates, self.span(self.settings.horizon))
 
@@ -186,10 +189,13 @@ class Trends(Result):
             f"Hot: {rule} the usual."
             if settings.hot == "breakout"
             else f"Hot: among the {MOST_USED} most used.",
-            "Too few phrases are shared at this date to predict anything." * (not self.predicted),
-            f"About {each:.0f} documents per {cycle} are too few for a forecast." * (not self.can_forecast),
-            "With so little past, the forecast is a guess." * (now - int(stream.cycles[0]) < settings.past),
         ]
+        if not self.can_forecast:
+            parts.append(f"The documents, about {each:.0f} per {cycle}, are too few for a forecast.")
+        elif not self.predicted:
+            parts.append("Too few phrases are shared at this date to predict anything.")
+        elif now - int(stream.cycles[0]) < settings.past:
+            parts.append("With so little past, the forecast is a guess.")
         return " ".join(filter(None, parts))
 
     @property
