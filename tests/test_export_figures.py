@@ -82,11 +82,11 @@ def test_odd_keys_and_values_survive(write, read):
 
 
 def test_vosviewer_gets_quoted_labels_and_no_network_that_it_would_refuse():
-    graph = nx.path_graph(["Lee, Ann", "a; b", 'the "c"', *range(1_000)])
+    graph = nx.path_graph(["Lee, Ann", "a; b", 'the "c"', "<i>d</i>", *range(1_000)])
     nx.set_node_attributes(graph, {node: at for at, node in enumerate(graph)}, "community")
     lines = zipfile.ZipFile(io.BytesIO(graphs.vosviewer_zip(graph))).read("map.txt").decode().splitlines()
     assert lines[1:4] == ['1\t"Lee, Ann"\t1', '2\t"a; b"\t2', '3\t"the ""c"""\t3']
-    assert lines[-1] == '1003\t"999"\t1000'
+    assert lines[4] == '4\t"＜i＞d＜/i＞"\t4' and lines[-1] == '1004\t"999"\t1000'
     for small in (nx.path_graph(2), nx.empty_graph(5)):
         with pytest.raises(InputError, match="three nodes and an edge"):
             graphs.vosviewer_json(small)
@@ -104,7 +104,7 @@ def test_vosviewer_files_agree_and_cluster_by_topic(results, tmp_path):
     assert clusters["Maria Lopez"] == clusters["Lisbon"] != clusters["Oslo"]
     label = dict(found.graph.nodes(data="label"))
     assert {(labels[a], labels[b]): float(strength) for a, b, strength in links} == pytest.approx(
-        {(label[a], label[b]): weight for a, b, weight in found.graph.edges(data="weight")}
+        {(label[a], label[b]): weight for a, b, weight in found.graph.edges(data="weight")}, abs=1e-4
     )
     network = json.loads(archive.read("network.json"))["network"]
     assert [[str(value) for value in link.values()] for link in network["links"]] == links

@@ -15,6 +15,8 @@ from explorer.errors import InputError
 
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 GROUPS = ("side", "topics", "community", "category", "kind", "number")  # the first present gives clusters
+NO_TAGS = str.maketrans("<>", "＜＞")  # VOSviewer Online shows a tag in a label as "[object Object]"
+LAYOUT = {"attraction": 2, "repulsion": -1}  # VOSviewer's own values squeeze a sparse network into a line
 MOST_CLUSTERS = 1_000  # VOSviewer's limit; further groups share the last
 
 
@@ -47,7 +49,8 @@ def graphml_file(graph: nx.Graph) -> bytes:
 
 def vosviewer_json(graph: nx.Graph) -> bytes:
     """For VOSviewer and VOSviewer Online, which lay the network out themselves."""
-    return json.dumps({"network": _vosviewer(graph)}, ensure_ascii=False, indent=1).encode()
+    content = {"network": _vosviewer(graph), "config": {"parameters": LAYOUT}}
+    return json.dumps(content, ensure_ascii=False, indent=1).encode()
 
 
 def vosviewer_zip(graph: nx.Graph) -> bytes:
@@ -71,7 +74,7 @@ def _vosviewer(graph: nx.Graph) -> dict[str, list[dict[str, Any]]]:
     for number, node in graph.nodes.items():
         group = next((str(node[name]).partition("; ")[0] for name in GROUPS if name in node), "")
         cluster = min(clusters.setdefault(group, len(clusters) + 1), MOST_CLUSTERS)
-        items.append({"id": number, "label": node["label"], "cluster": cluster})
+        items.append({"id": number, "label": node["label"].translate(NO_TAGS), "cluster": cluster})
     links = [
         {
             "source_id": one,
