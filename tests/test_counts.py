@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 
+import networkx as nx
 import polars as pl
 import pytest
 from click.testing import CliRunner
@@ -137,11 +138,73 @@ def test_the_page_python_the_command_and_the_users_table_agree(
         page.set(settings)
     records = getattr(explorer, tab)(corpus, *arguments).records()
     assert [number(item.value, r"(\d+)") for item in page.list.items][: len(records)] == sizes(records)
-    command = [tab, str(corpus.index.folder), *arguments]
-    assert sizes(json.loads(CliRunner().invoke(main, [*command, "--format", "json"]).stdout)) == sizes(
-        records
-    )
-    CliRunner().invoke(main, [*command, "--save-documents", str(tmp_path / "mine.csv")])
+    printed = command_gives(corpus, tab, *arguments, "--save-documents", tmp_path / "mine.csv")
+    assert sizes(printed) == sizes(records)
     cells = pl.read_csv(tmp_path / "mine.csv", infer_schema=False)[column].drop_nulls()
     saved = Counter(cells.str.split("; ").explode())
     assert [saved[str(one.get("id", one.get("category")))] for one in records] == sizes(records)
+
+
+def command_gives(corpus, tab, *arguments):
+    command = [tab, corpus.index.folder, *arguments, "--format", "json"]
+    return json.loads(CliRunner().invoke(main, list(map(str, command)), catch_exceptions=False).stdout)
+
+
+@pytest.mark.parametrize(
+    ("view", "period", "by"),
+    [("time", "month", None), ("sources", "month", "source"), ("table", "all", "source")],
+)
+def test_every_cell_of_evolution_agrees_with_python_the_command_and_the_users_table(
+    corpus, tmp_path, view, period, by
+):
+    records = explorer.evolution(corpus, period=period, by=by).records()
+    mine, numbers = tmp_path / "mine.csv", tmp_path / "numbers.csv"
+    saving = ["--save-documents", mine, "--save-numbers", numbers, "--figure", 1 if view == "table" else 2]
+    assert (
+        command_gives(corpus, "evolution", "--period", period, *["--by", by] * bool(by), *saving) == records
+    )
+
+    table = pl.read_csv(mine, infer_schema=False).to_dicts()
+    for record in records:
+        cell = [
+            row
+            for row in table
+            if (row["date"] or "").startswith(record["period"] or "")
+            and record["source"] in (None, row["source"])
+        ]
+        held = sum(str(record["topic"]) in (row["topics"] or "").split("; ") for row in cell)
+        assert (held, len(cell)) == (record["documents"], record["total"])
+
+    with offstage():
+        page = unseen_page(corpus, {}, "evolution")
+        page.set({"view": view, "period": "month"})
+    drawn = picture_of(page.charts.lower.chart).numbers()
+    assert page.result.records() == records
+    columns = "series", "label", "documents", "total"
+    assert pl.read_csv(numbers).select(columns).equals(drawn.select(columns))
+    assert set(drawn.select(columns).rows()) == {
+        (
+            one["source"] if view == "sources" else f"{one['topic']}. {one['label']}",
+            one["period"] or one["source"],
+            one["documents"],
+            one["total"],
+        )
+        for one in records
+        if view != "sources" or one["topic"] == 1
+    }
+
+
+def test_keywords_agree_with_python_the_command_and_the_exports(corpus, tmp_path):
+    result, mine, network = explorer.keywords(corpus), tmp_path / "mine.csv", tmp_path / "phrases.gexf"
+    assert command_gives(corpus, "keywords", "--save-documents", mine, "--save", network) == result.records()
+    lists = [one["keywords"] for one in result.records()]
+    assert pl.read_csv(mine)["keywords"].str.split("; ").to_list() == lists
+
+    with offstage():
+        page = unseen_page(corpus, {}, "keywords")
+        page.set({})
+        shown = {item.key: int(item.cells[0]) for item in page.table.items}
+        page.pick_document("d7")
+    assert re.findall(r'data-key="keyword:([^"]+)"', page.anatomy.text.markup) == lists[7]
+    assert shown == {phrase: len(result.evidence(phrase)) for phrase in shown}
+    assert dict(nx.read_gexf(network).nodes(data="documents")) == dict(list(shown.items())[:10])
