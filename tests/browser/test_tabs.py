@@ -8,29 +8,22 @@ from playwright.sync_api import expect
 
 from explorer import categories
 from explorer.corpus.library import Library
+from tests.reefs import TEXTS
 from tests.themes import themed
 
 COLUMNS = themed({"business": 120, "health": 150, "sport": 100, "cooking": 130}, naming=0.35)
 SUBJECTS = ["ferry", "hive", "comet", "glacier", "violin", "cactus", "magnet", "<b>lantern"]
 SIZE = 6
-DOCUMENTS = {
-    "title": ["Reefs in trouble", "Rates rise", "Divers & <b>turtles</b>"],
-    "text": [
-        "Coral reefs are dying. Marine biologists blame ocean warming, which drives algae off coral reefs.",
-        "The central bank raised interest rates. High interest rates hurt families and the housing market.",
-        "Divers filmed the coral reefs near Fiji. The coral reefs there shelter turtles and young sharks.",
-    ],
-}
 
 
 @pytest.fixture(scope="module")
-def corpus(make_corpus):
-    return make_corpus(COLUMNS)
+def result(make_corpus):
+    return categories(make_corpus(COLUMNS), "sport, health, business")
 
 
 @pytest.fixture(scope="module")
-def screen(dashboard, corpus):
-    return dashboard(corpus, "categories")
+def screen(dashboard, result):
+    return dashboard(result.corpus, "categories")
 
 
 def turn_to(screen, library_folder, documents, tab):
@@ -70,11 +63,6 @@ def column(screen, name):
 
 
 class TestCategories:
-    @pytest.fixture(scope="class")
-    @staticmethod
-    def result(corpus):
-        return categories(corpus, "sport, health, business")
-
     def test_it_opens_on_an_example(self, screen):
         expect(screen.find(".ex-columns section")).to_have_count(4)
         expect(screen.find(".ex-note")).to_contain_text("These names are an example")
@@ -211,7 +199,9 @@ class TestKeywords:
     @pytest.fixture(scope="class", autouse=True)
     @staticmethod
     def opened(screen, library_folder):
-        turn_to(screen, library_folder, {"id": ["d0", "d1", "d2"], **DOCUMENTS}, "keywords")
+        titles = ["Reefs in trouble", "Rates rise", "Divers & <b>turtles</b>"]
+        documents = {"id": ["d0", "d1", "d2"], "title": titles, "text": [*TEXTS[:2], TEXTS[3]]}
+        turn_to(screen, library_folder, documents, "keywords")
 
     def test_the_cloud_and_the_table_open_documents(self, screen):
         screen.press("Selection")
