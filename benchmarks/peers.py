@@ -3,18 +3,26 @@
 import re
 import sys
 
+import numpy as np
 import pandas as pd
 
 TOPICS = 30
 
 
 def nmf(texts: list[str]) -> list[list[str]]:
+    return fitted_nmf(texts)[0]
+
+
+def fitted_nmf(texts: list[str]) -> tuple[list[list[str]], np.ndarray]:
+    """Each topic's ten words, and each document's strongest topic."""
     from sklearn.decomposition import NMF
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     vectorizer = TfidfVectorizer(stop_words="english", min_df=5, max_df=0.5)
-    model = NMF(TOPICS, init="nndsvda", random_state=0).fit(vectorizer.fit_transform(texts))
-    return vectorizer.get_feature_names_out()[(-model.components_).argsort()[:, :10]].tolist()
+    model = NMF(TOPICS, init="nndsvda", random_state=0)
+    shares = model.fit_transform(vectorizer.fit_transform(texts)) * np.linalg.norm(model.components_, axis=1)
+    words = vectorizer.get_feature_names_out()[(-model.components_).argsort()[:, :10]]
+    return words.tolist(), shares.argmax(axis=1)
 
 
 def lda(texts: list[str]) -> list[list[str]]:

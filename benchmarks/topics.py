@@ -1,13 +1,15 @@
-"""Raw text to 30 topics beside the peers, all as whole processes, and a new selection beside an NMF refit."""
+"""Raw text to 30 topics beside the peers as whole processes; a new selection, and quality, beside NMF."""
 
 import json
 import re
 import shutil
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from sklearn.feature_extraction.text import CountVectorizer
 
 import explorer
@@ -20,6 +22,13 @@ PEERS = {
     "nmf": "scikit-learn TF-IDF + NMF",
     "lda": "tomotopy LDA, 500 iterations",
     "implicit_network": "spaCy NER + implicit-word-network",
+}
+LABELLED = {
+    "labelled_bbc": "label",
+    "labelled_agnews_test": "label",
+    "citations_vispub": "keywords",
+    "citations_cacm": "",
+    "posts_congress": "",
 }
 
 
@@ -88,12 +97,49 @@ def new_selections() -> None:
     print_table("Demo news: 30 topics for a new selection", rows)
 
 
+def agreement(groups: list[np.ndarray], labels: list[set[str]]) -> dict[str, float]:
+    """How well each topic's labelled documents agree with the one label that suits it best."""
+    totals = Counter(label for own in labels for label in own)
+    labelled = [own for rows in groups if (own := [labels[row] for row in rows if labels[row]])]
+    counts = [(Counter(label for one in own for label in one), len(own)) for own in labelled]
+    best = [max(2 * n / (size + totals[label]) for label, n in count.items()) for count, size in counts]
+    purity = sum(max(count.values()) for count, _ in counts) / sum(size for _, size in counts)
+    return {"purity": purity, "F1": float(np.mean(best))}
+
+
+def quality(data: Path) -> None:
+    rows = []
+    for name, column in LABELLED.items():
+        table = pl.read_parquet(data / f"{name}.parquet")
+        with fresh_corpus(table.sample(min(len(table), 40_000), seed=0)) as corpus:
+            table, found = corpus.index.table, explorer.topics(corpus, top=30)
+            texts = (table["title"] + "\n" + table["text"]).to_list()
+            words, strongest = peers.fitted_nmf(texts)
+            systems = {
+                "Explorer": (word_lists(json.dumps(found.records())), [topic.rows for topic in found.topics]),
+                "NMF": (words, [np.flatnonzero(strongest == topic) for topic in range(len(words))]),
+            }
+            for system, (words, groups) in systems.items():
+                row = {"corpus": name, "system": system, "NPMI": coherence(words, texts)}
+                row["covered"] = len(np.unique(np.concatenate(groups))) / len(texts)
+                rows.append(row | (agreement(groups, label_sets(table[column])) if column else {}))
+    print_table("30 topics on other kinds of text", rows)
+
+
+def label_sets(column: pl.Series) -> list[set[str]]:
+    """Labels or authors' keywords, without case or a plural's s."""
+    cells = column.list.join(";") if column.dtype == pl.List else column.cast(pl.String)
+    parts = (re.split("[;,]", cell.lower()) for cell in cells.fill_null(""))
+    return [{part.strip().removesuffix("s") for part in own} - {""} for own in parts]
+
+
 def run(data: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         demo_documents("news").write_parquet(demo := Path(folder) / "news.parquet")
         from_raw_text("Demo news", demo, list(PEERS))
     from_raw_text("AllSides", data / "news_allsides.parquet", ["nmf"])
     new_selections()
+    quality(data)
 
 
 if __name__ == "__main__":

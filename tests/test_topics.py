@@ -172,6 +172,26 @@ def test_documents_without_names_get_topics_of_words_under_stable_ids(make_corpu
     assert [(r["topic"], r["label"]) for r in moving] == [(r["id"], r["label"]) for r in result.records()]
 
 
+def test_a_term_ranks_by_how_much_more_its_topic_has_it_and_repeats_no_word(make_corpus):
+    lots, filler = (
+        random.Random(0),
+        [f"{a}{b}" for a in ("ba", "ko", "mi", "ru") for b in ("len", "tor", "sim")],
+    )
+
+    def story(opening, size, *words):
+        said = ([word for word, count in words if row < count] for row in range(size))
+        return [f"{opening} {' and the '.join([*own, *lots.sample(filler, 3)])}." for own in said]
+
+    texts = story("Maria Lopez told Peter Walsh of the", 20, ("budget", 20), ("crane", 12), ("walsh", 9))
+    texts += story("Anna Berg told Henrik Larsen of the", 60, ("budget", 40), ("vaccine", 60))
+    topic = explorer.topics(make_corpus(texts), nodes="names").topics[1]
+    scores = {node.label: score for node, score in topic.terms.items()}
+    assert list(scores)[0] == "crane" and "walsh" not in scores
+    for word, near, everywhere in ("crane", 12, 12), ("budget", 20, 60):
+        lift = (near - 1) / 20 / (everywhere / 80 + 0.002)
+        assert scores[word] == pytest.approx((near - math.sqrt(near)) / 20 * math.log(lift) ** 2)
+
+
 @pytest.mark.parametrize("options", [{"top": 0}, {"top": 2.5}, {"terms": -1}, {"nodes": "x"}, {"rules": "x"}])
 def test_bad_options_are_named(news, options):
     with pytest.raises(explorer.InputError, match=next(iter(options))):

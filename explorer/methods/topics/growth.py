@@ -15,7 +15,9 @@ from explorer.text.languages import language
 
 MOST_SEEDS = 12  # of a story, that make its topic
 MOST_ANCHORS = 8
-READ_DOCUMENTS = 150  # per topic, to find its terms
+READ_DOCUMENTS, READ_TOKENS = 400, 120_000  # per topic, to find its terms
+RAREST = 0.002  # added to each term's share of the corpus, or one repeated post would supply the terms
+LEAST_LIFT = 1.01  # so that a selection of one story, in which no term stands out, still has terms
 
 
 class Growth:
@@ -31,20 +33,19 @@ class Growth:
     def _know(self) -> Values:
         index, nodes = self.nodes.index, self.nodes
         labels = _outside_names(index) if self._type == TERM else nodes.labels
-        spreads = (
-            index.term_spread if self._type == TERM else tally(nodes.terms, len(labels)),
-            np.bincount(nodes.pairs["prominent"], minlength=len(nodes.labels)),
-        )
-        terms, anchors = (capped_rarity(spread, index.size) for spread in spreads)
+        spread = index.term_spread if self._type == TERM else tally(nodes.terms, len(labels))
+        is_fit = spread < index.size
         if self._type == TERM:
             is_leftover = labels.is_in(index.names.leftovers.implode()) | labels.str.contains(r"^\p{Lu}.*-")
-            terms[is_leftover.to_numpy()] = 0
+            is_fit &= ~is_leftover.to_numpy()
+        prominent = np.bincount(nodes.pairs["prominent"], minlength=len(nodes.labels))
         is_capital = index.forms.str.contains(r"^\p{Lu}").to_numpy() & (
             not language(index.language).capitalises_nouns
         )
         return {
-            "terms": terms**1.5,
-            "anchors": anchors,
+            "spread": spread,
+            "is_fit": is_fit,
+            "anchors": capped_rarity(prominent, index.size),
             "is_capital": is_capital,
             "labels": labels.to_frame("label"),
         }
@@ -60,7 +61,7 @@ class Growth:
         cosines = self.profiles.cosines(members, story.centre)
         belongs = cosines >= min(story.floor, np.median(cosines))
         members, holds, cosines = members[belongs], holds[:, belongs], cosines[belongs]
-        counted = self.counted[members] | ~self.counted[members].any()
+        counted = self._once(members)
         # A node weighs by the share of the topic that has it, and by how rare it is in the corpus.
         strengths = holds[:, counted].mean(axis=1) * self._known["anchors"][anchors]
         named = [self.nodes.node(anchor) for anchor in anchors]
@@ -69,17 +70,25 @@ class Growth:
             for (a, b), score in zip(ends, story.seed_scores[seeds], strict=True)
             if (holds[a] & holds[b]).any()
         ]
-        grown, edges = self._terms(members[counted], anchors, named, ends, terms)
         entities = {
             named[at]: float(strengths[at]) for at in best(strengths + 1e-9 * holds.any(axis=1), len(named))
         }
         rows = members[np.argsort(-cosines * np.sqrt(holds.sum(axis=0)), kind="stable")]
         rows = np.concatenate([rows, self._like(story, members, list(entities))])
+        grown, edges = self._terms(rows[self._once(rows)], anchors, named, ends, terms)
         return Topic(number, entities, grown, links + edges, story.score, rows)
+
+    def _once(self, rows: np.ndarray) -> np.ndarray:
+        """Which of these documents weigh: no copies, unless all are."""
+        return self.counted[rows] | ~self.counted[rows].any()
 
     def _like(self, story: Story, members: np.ndarray, nodes: list[Node]) -> np.ndarray:
         """Documents without a seed that read like the story and mention one of its nodes, the likest first."""
-        cosines = self.profiles.cosines(self._rows, story.centre)
+        centre = story.centre
+        if self._type == CONCEPT:  # One pair of words is a narrow part of its subject.
+            own = members[self._once(members)]
+            [centre], _ = self.profiles.centres(own, np.array([0, len(own)]))
+        cosines = self.profiles.cosines(self._rows, centre)
         cosines[np.searchsorted(self._rows, members)] = 0
         rows = self._rows[best(cosines * (cosines >= story.reach), len(cosines))]
         return rows[np.any([self.nodes.holding(node, rows) for node in nodes], axis=0)]
@@ -108,21 +117,33 @@ class Growth:
         self, rows: np.ndarray, anchors: np.ndarray, named: list[Node], ends: np.ndarray, count: int
     ) -> tuple[dict[Node, float], list[Link]]:
         """Triangular growth: a term is as strong as the weaker of its edges to the two ends of a seed."""
-        rows = self.nodes.index.sample(rows, documents=READ_DOCUMENTS)
+        rows = self.nodes.index.sample(rows, documents=READ_DOCUMENTS, tokens=READ_TOKENS)
         near, found = self._near(rows, anchors)
-        weights = (near > 1) * near / len(rows) * self._known["terms"][found]
+        # Less a standard error, so that chance does not put a rare term first.
+        weights = (near - np.sqrt(near)) / len(rows) * self._distinction(rows, found)
         triangles = np.minimum(weights[ends[:, 0]], weights[ends[:, 1]])
         scores = triangles.max(axis=0)
-        own = {word.casefold() for node in named for word in [node.label, *node.label.split()]}
+        said = {word for node in named for word in node.label.casefold().split()}
         grown: dict[Node, float] = {}
         links = []
-        for place in best(scores, count + len(own)).tolist():
+        for place in best(scores, len(scores)).tolist():
+            if len(grown) == count:
+                break
             term = Node(int(found[place]), self._labels[int(found[place])], self._type)
-            if len(grown) < count and term.label.casefold() not in own:
+            if not said.issuperset(words := term.label.casefold().split()):
+                said.update(words)
                 grown[term] = float(scores[place])
                 seed = ends[triangles[:, place].argmax()]
                 links += [Link(named[end], term, float(weights[end, place]), "term") for end in seed]
         return grown, links
+
+    def _distinction(self, rows: np.ndarray, terms: np.ndarray) -> np.ndarray:
+        """The squared log of how much more often these documents hold each term than all do."""
+        nodes = self.nodes
+        held = nodes.terms[ranges(nodes.term_starts[rows], nodes.term_starts[rows + 1])]
+        share = (np.bincount(held, minlength=len(self._labels))[terms] - 1) / len(rows)
+        lift = share / (self._known["spread"][terms] / nodes.index.size + RAREST)
+        return np.log(np.maximum(lift, LEAST_LIFT)) ** 2 * self._known["is_fit"][terms]
 
     def _near(self, rows: np.ndarray, anchors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Anchors by terms: in how many of these documents they meet; and which terms those are."""

@@ -21,7 +21,7 @@ CANDIDATES = 1_000  # seeds considered at a time
 # Key words are much of their own documents' profiles, so seeds of words differ more than their stories do.
 ALIKE = {"names": (0.65, 0.65), "words": (0.45, 0.25)}
 PLAINLY_ALIKE = 0.4  # documents are one story from this cosine on, even where most are closer still
-REACH = 0.6  # of the usual cosine within a story
+REACH = {"names": 0.6, "words": 0.45}  # of the usual cosine within a story
 SHARPNESS = 6  # how quickly a seed loses weight as its documents are less alike than is typical
 
 
@@ -109,7 +109,7 @@ def stories(nodes: Nodes, profiles: Profiles, counted: np.ndarray, *, merge: boo
                 float(gain),
                 centres[leader],
                 coherence[leader] / 2,
-                REACH * max(coherence[leader], typical),
+                REACH[nodes.kind] * max(coherence[leader], typical),
             )
 
 
