@@ -42,6 +42,15 @@ def test_a_surname_means_the_person_in_its_own_document(corpus):
     assert mentioned(corpus, 4) == ["Hillary Clinton"] * 2
 
 
+def test_an_initial_stands_for_the_place_that_its_documents_spell_out(make_corpus):
+    texts = [
+        f"Envoys left N Korea on day {day}. They had flown to North Korea from China." for day in range(3)
+    ]
+    corpus = make_corpus([*texts, "Rain fell in North Korea and in South Korea."])
+    assert mentioned(corpus, 0) == ["North Korea", "North Korea", "China"]
+    assert mentioned(corpus, 3) == ["North Korea", "South Korea"]
+
+
 def test_the_word_list_merges_splits_types_and_hides_without_the_model(corpus, monkeypatch):
     assert len(set(mentioned(corpus, 7))) == 2
     monkeypatch.setattr("explorer.corpus.names.entities.Dictionary", None)

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import explorer
-from explorer.methods.topics import node_at
+from explorer.methods.topics import Node, Topic, node_at
 from explorer.methods.topics.network import Network
 from explorer.methods.topics.paper import heaviest_edges
 from tests.invented_news import SIZES, STORIES, invented_news
@@ -190,6 +190,19 @@ def test_a_term_ranks_by_how_much_more_its_topic_has_it_and_repeats_no_word(make
     for word, near, everywhere in ("crane", 12, 12), ("budget", 20, 60):
         lift = (near - 1) / 20 / (everywhere / 80 + 0.002)
         assert scores[word] == pytest.approx((near - math.sqrt(near)) / 20 * math.log(lift) ** 2)
+
+
+@pytest.mark.parametrize(
+    ("words", "label"),
+    [
+        ("OA, open access, articles, OA articles, journals", "open access, articles, journals"),
+        ("co-authorship, network, coauthorship, economists", "co-authorship, network, economists"),
+        ("growth, growth rate, science", "growth, science"),
+    ],
+)
+def test_a_label_says_no_key_word_twice(words, label):
+    nodes = {Node(number, word, "concept"): 1.0 for number, word in enumerate(words.split(", "))}
+    assert Topic(1, nodes, {}, [], 1.0, np.arange(2)).label == label
 
 
 @pytest.mark.parametrize("options", [{"top": 0}, {"top": 2.5}, {"terms": -1}, {"nodes": "x"}, {"rules": "x"}])

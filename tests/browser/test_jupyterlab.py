@@ -41,6 +41,8 @@ def test_results_are_live_in_a_notebook(browser, lab, make_corpus, tmp_path):
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, tmp_path / "views.ipynb")
     screen = Screen(browser, (1366, 1900))
+    # JupyterLab keeps anywidget's limit of two seconds for loading a part, which would make this a timed test.
+    screen.page.add_init_script("AbortSignal.timeout = () => new AbortController().signal")
     screen.page.goto(f"{lab[0]}lab/tree/views.ipynb?token={lab[1]}")
     screen.page.wait_for_function(
         "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"

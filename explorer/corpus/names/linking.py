@@ -68,6 +68,7 @@ class Links:
             self._middle_names,
             self._first_names,
             self._acronyms,
+            self._initials,
             self._bodies,
             self._short_forms,
             self._peoples,
@@ -146,6 +147,17 @@ class Links:
             for n in candidates[:20]
             if stands.shared(acronym, n) >= 0.3 and stands.together(acronym, n) >= least
         ]
+
+    def _initials(self) -> Pairs:
+        """N Korea and North Korea, as headlines have them."""
+        commonest: dict[tuple[str, ...], int] = {}
+        for number, name in self._of(PLACE):
+            if len(name) > 1 and len(name[0]) > 2:
+                commonest.setdefault((name[0][0], *name[1:]), number)
+        for number, name in enumerate(self.names):
+            full = commonest.get((name[0].removesuffix("."), *name[1:]))
+            if full is not None and self.stands.shared(number, full) >= 0.5:
+                yield number, full
 
     def _bodies(self) -> Pairs:
         """US Senate and Senate; House of Representatives and House; Department of Justice and Justice Department."""

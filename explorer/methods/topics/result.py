@@ -13,7 +13,7 @@ from explorer.corpus.corpus import Corpus
 from explorer.corpus.evidence import Evidence
 from explorer.errors import NOTHING_SELECTED
 from explorer.methods.result import Result
-from explorer.methods.topics.nodes import Node, Nodes
+from explorer.methods.topics.nodes import CONCEPT, Node, Nodes
 from explorer.wording import counted
 
 if TYPE_CHECKING:
@@ -41,11 +41,27 @@ class Topic:
 
     @property
     def label(self) -> str:
-        return self.name or ", ".join(node.label for node in list(self.entities)[:LABEL_NODES])
+        return self.name or ", ".join(_distinct(list(self.entities))[:LABEL_NODES])
 
     @property
     def graph(self) -> "nx.Graph":
         return graph_of([self])
+
+
+def _distinct(nodes: list[Node]) -> list[str]:
+    """The labels that say something new. Names are linked already, but key words may restate each other."""
+    if nodes and nodes[0].type != CONCEPT:
+        return [node.label for node in nodes]
+    initials = {
+        "".join(word[0] for word in node.label.casefold().split()) for node in nodes if " " in node.label
+    }
+    kept: dict[str, set[str]] = {}
+    for node in nodes:
+        words = set(node.label.casefold().replace("-", "").split())
+        is_acronym = node.label.casefold() in initials and not node.label.islower()
+        if not (is_acronym or any(words <= other or other <= words for other in kept.values())):
+            kept[node.label] = words
+    return list(kept)
 
 
 def graph_of(topics: Iterable[Topic]) -> "nx.Graph":
