@@ -90,7 +90,7 @@ def _text_format(file: InputFile, named: str | None, chosen: ColumnMap) -> str:
             else _unknown(file)
         )
     for format, pattern in BY_START.items():
-        if re.match(pattern, start[:4_000]):
+        if re.match(pattern, start[:4_000].replace("\xa0", " ")):
             return format
     if named == "feed":
         raise InputError(

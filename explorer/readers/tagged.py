@@ -17,9 +17,9 @@ LISTS = {
     "PubMed": {"AU", "FAU", "CN", "MH", "OT", "PT", "LA", "IS", "AUID", "PHST", "GR", "RN"},
 }
 LINES = {
-    "RIS": r"([A-Z][A-Z0-9]) {1,2}-(?: |$)(.*)",
+    "RIS": r"([A-Z][A-Z0-9]) {1,2}[-–](?: |$)(.*)",
     "Web of Science": r"([A-Z][A-Z0-9])(?: |$)(.*)",
-    "PubMed": r"([A-Z]{2,4}) *-(?: |$)(.*)",
+    "PubMed": r"([A-Z]{2,4}) *[-–](?: |$)(.*)",
 }
 FIRST_TAGS = {"RIS": "TY", "Web of Science": "PT", "PubMed": "PMID"}
 
@@ -46,6 +46,7 @@ class _Parser(rispy.RisParser):
 
 def read_tagged(file: InputFile, format: str) -> Table:
     text = read_text(file.path).replace("\ufeff", "")  # exports joined into one file keep their marks
+    text = text.replace("\xa0", " ")  # as in records copied from a web page
     if format == "PubMed":  # has no closing tag
         text = re.sub(r"\n(?=PMID-)|\Z", "\nER  -\n", text)
     parser = _Parser(format)

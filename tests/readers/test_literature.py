@@ -84,6 +84,12 @@ def test_one_work_in_every_format(read, write, name, id, day, authors, links):
     ]
 
 
+@pytest.mark.parametrize("name", ["a.ris", "wos.txt", "pubmed.txt"])
+def test_tagged_records_survive_a_web_page_or_a_word_processor(read, write, name):
+    retyped = WORKS[name].replace("AB  -", "AB  –").replace(" ", "\xa0")
+    assert read(write(f"retyped {name}", retyped)).equals(read(write(name, WORKS[name])))
+
+
 def test_all_formats_merge_into_one_document(read, write):
     documents = read(*(write(name, content) for name, content in WORKS.items()))
     assert (documents["id"].to_list(), read.report.merged) == (["2-s2.0-1"], len(WORKS) - 1)
