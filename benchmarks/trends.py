@@ -1,6 +1,6 @@
 """The trend forecast beside its baselines and ablations, and how long it takes.
 
-Only posts_congress.parquet up to 2021-08-31, its first half, was used to choose the forecast's design.
+The forecast was designed on posts_congress.parquet before 2021-08-31, its first half. See docs/trends.md.
 """
 
 import statistics
