@@ -215,6 +215,7 @@ def categories(corpus: Any, names: tuple[str, ...], assign: bool, **options: Any
 @analysis
 @top_option("How many predictions.")
 @click.option("--backtest", is_flag=True, help="Show the track record beside the baselines.")
+@click.option("--breakouts", is_flag=True, help="Show what did break out, and when.")
 @click.option("--at", metavar="DATE", help="Replay the forecast of this date, or of `all` dates.")
 @click.option(
     "--cycle", type=click.Choice(["hour", "day", "week", "month", "year"]), help="By default, from the data."
@@ -227,9 +228,12 @@ def categories(corpus: Any, names: tuple[str, ...], assign: bool, **options: Any
 @click.option("--horizon", type=int, help="Cycles that the forecast looks ahead.")
 @click.option("--rise", type=float, help="How many times its usual support makes a phrase hot.")
 @click.option("--min-authors", type=int, help="The least support that is hot.")
-def trends(corpus: Any, backtest: bool, **options: Any) -> tuple:
+def trends(corpus: Any, backtest: bool, breakouts: bool, **options: Any) -> tuple:
     """Phrases that are about to take off, and who is early."""
-    return explorer.trends(corpus, **options), "backtest" if backtest else "results"
+    if backtest and breakouts:
+        raise click.UsageError("Choose --backtest or --breakouts, not both.")
+    table = "backtest" if backtest else "breakout" if breakouts else "results"
+    return explorer.trends(corpus, **options), table
 
 
 @main.command()

@@ -47,6 +47,7 @@ def folder(corpus, tmp_path, monkeypatch):
             lambda corpus: explorer.categories(corpus, "strike, rocket").assignment_records(),
         ),
         (["trends", "--backtest"], lambda corpus: explorer.trends(corpus).backtest_records()),
+        (["trends", "--breakouts"], lambda corpus: explorer.trends(corpus).breakout_records()),
     ],
 )
 def test_json_is_alone_on_standard_output_and_agrees_with_python(corpus, folder, arguments, expected):

@@ -55,7 +55,7 @@ def _contexts(
                 last = match_end(tokens, at, end, slots, places[one], widths[one], lengths[one])
                 if last:
                     after = min(last, end - CONTEXT)
-                    for number in (sentence, one, _key(tokens, at - CONTEXT), _key(tokens, after)):
+                    for number in (sentence, np.int64(one), _key(tokens, at - CONTEXT), _key(tokens, after)):
                         found.append(number)
     return np.array(found)
 

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import signal
 import sys
 from functools import cache
 from typing import Any
@@ -52,4 +53,6 @@ def answer_requests() -> None:
 
 
 if __name__ == "__main__":
+    if hasattr(signal, "SIGPIPE"):  # so that it ends without a traceback if whoever asked is killed
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     answer_requests()
