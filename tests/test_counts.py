@@ -204,7 +204,19 @@ def test_keywords_agree_with_python_the_command_and_the_exports(corpus, tmp_path
         page = unseen_page(corpus, {}, "keywords")
         page.set({})
         shown = {item.key: int(item.cells[0]) for item in page.table.items}
+        table = [(item.key, *map(int, item.cells[:2])) for item in page.table.items]
         page.pick_document("d7")
+    assert table == pl.read_csv(explorer.save(result, mine, what="phrases")).drop("score").rows()
     assert re.findall(r'data-key="keyword:([^"]+)"', page.anatomy.text.markup) == lists[7]
     assert shown == {phrase: len(result.evidence(phrase)) for phrase in shown}
     assert dict(nx.read_gexf(network).nodes(data="documents")) == dict(list(shown.items())[:10])
+
+
+def test_a_phrase_lists_no_document_that_has_only_another_wording(make_corpus):
+    texts = [
+        f"The {word} pathways of {kind} cells. These {word} pathways fail."
+        for word, kind in [("signaling", "liver"), ("signaling", "skin"), ("signal", "bone")]
+    ]
+    result = explorer.keywords(make_corpus(texts))
+    for phrase in result.phrases:
+        assert phrase.keyword_in <= phrase.documents == len(result.evidence(phrase.text))

@@ -15,6 +15,7 @@ from explorer.export.bylines import LONGEST_HEADLINE, headline
 from explorer.methods.keywords import Keywords, keywords
 from explorer.methods.keywords.extraction import WIDEST_WINDOW, Options
 from explorer.methods.keywords.groups import GroupPhrase
+from explorer.methods.keywords.result import GROUP_PHRASES
 from explorer.methods.keywords.rules import DECOMPOSITIONS, RULES
 from explorer.views.cloud import Cloud
 from explorer.views.keywords_anatomy import AnatomyView
@@ -23,7 +24,7 @@ from explorer.views.part import Choice, button, column, reveal
 from explorer.views.ranking import Item, Ranking
 from explorer.wording import counted
 
-GROUP_PHRASES, LISTED_DOCUMENTS = 40, 50
+LISTED_DOCUMENTS = 50
 ENOUGH_TOKENS = 150
 MARK = " ~"
 VIEWS = {"Selection": "selection", "Document": "document", "Your text": "text"}

@@ -23,7 +23,7 @@ class GroupPhrase:
 
     text: str
     score: float
-    keyword_in: int  # of the documents that were read, how many have it among their own keywords
+    keyword_in: int  # of those that were read, how many have it, in any form, among their own keywords
     rows: np.ndarray = field(repr=False, compare=False)
 
     @property
@@ -62,8 +62,8 @@ def holders(corpus: Corpus, ranked: pl.DataFrame) -> Values:
     report("Finding the phrases' documents")
     found = Matcher(corpus.index, ranked["text"].to_list()).holders(corpus.rows.astype(np.int32))
     rows = [
-        np.concatenate([voters.to_numpy(), held[~np.isin(held, voters.to_numpy())]], dtype=np.int32)
-        for voters, held in zip(ranked["voters"], found, strict=True)
+        np.concatenate([voters[np.isin(voters, held)], held[~np.isin(held, voters)]], dtype=np.int32)
+        for voters, held in zip(map(pl.Series.to_numpy, ranked["voters"]), found, strict=True)
     ]
     return {
         "rows": np.concatenate([np.empty(0, np.int32), *rows]),

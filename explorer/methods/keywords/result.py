@@ -23,6 +23,7 @@ from explorer.text.languages import WITH_TAGGER, language
 if TYPE_CHECKING:
     import networkx as nx
 
+GROUP_PHRASES = 40
 GROUP_TOKENS = 3_000_000  # of a larger selection, only so many vote for its phrases
 
 
@@ -38,6 +39,13 @@ class Keywords(Result):
         ids = self.corpus.index.table["id"].gather(self.corpus.rows)
         return pl.DataFrame({"id": ids, "keywords": self._lists}).to_dicts()
 
+    def phrases_records(self) -> list[dict[str, Any]]:
+        """The table of the selection's phrases."""
+        return [
+            {"phrase": p.text, "documents": p.documents, "keyword_in": p.keyword_in, "score": p.score}
+            for p in self.group(top=GROUP_PHRASES)
+        ]
+
     def assignments(self) -> dict[str, list]:
         return {"keywords": self._lists.list.join("; ").to_list()}
 
@@ -51,12 +59,10 @@ class Keywords(Result):
         if Options(top=top).top not in self._groups:
             ranked = self._ranked.head(top)
             found = self._cached(f"holders {top}", lambda: holders(self.corpus, ranked))
-            described = ranked.with_columns(pl.col("voters").list.len()).iter_rows()
+            held = (found["rows"][first:last] for first, last in pairwise(found["starts"]))
             self._groups[top] = [
-                GroupPhrase(text, score, voters, found["rows"][first:last])
-                for (text, score, voters), (first, last) in zip(
-                    described, pairwise(found["starts"]), strict=True
-                )
+                GroupPhrase(text, score, int(np.isin(voters, rows).sum()), rows)
+                for (text, score, voters), rows in zip(ranked.iter_rows(), held, strict=True)
             ]
         return self._groups[top]
 
@@ -110,7 +116,7 @@ class Keywords(Result):
         return self._cached("votes", build)["ranked"]
 
     def _cached(self, name: str, build: Callable[[], Values]) -> Values:
-        return self.corpus.index.cached(f"keyword {name} 5 {self.options} {WEIGHTS} {self.corpus.key}", build)
+        return self.corpus.index.cached(f"keyword {name} 6 {self.options} {WEIGHTS} {self.corpus.key}", build)
 
     @property
     def note(self) -> str:
