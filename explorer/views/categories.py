@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
-import numpy as np
 from markupsafe import Markup
 
 from explorer.corpus.corpus import Corpus
@@ -116,17 +115,8 @@ class CategoriesPage(Page):
         self.session.open(self.result.evidence(name or None))
 
     def open_phrase(self, name: str, *texts: str, own_only: bool = False) -> None:
-        result = self.result
-
-        def find() -> Evidence:
-            if len(found := result.phrase_evidence(name, *texts, own_only=own_only)):
-                return found
-            # The map joins phrases that are used alike, and they need never meet.
-            rows = np.unique(np.concatenate([result.phrase_evidence(name, text).rows for text in texts]))
-            return Evidence(" or ".join(texts), rows, texts)
-
         self.list.choose(None)
-        self.run(find, self._list)
+        self.run(partial(self.result.map_evidence, name, *texts, own_only=own_only), self._list)
 
     def _show_sizes(self, result: Categories) -> None:
         def item(key: str, label: str, colour: str) -> Item:

@@ -7,6 +7,7 @@ import ipywidgets as widgets
 import networkx as nx
 
 from explorer.methods.communities import Communities, Community
+from explorer.methods.communities.result import core
 from explorer.views import chart, palette
 from explorer.views.network import Network
 from explorer.views.part import reveal, row
@@ -16,20 +17,6 @@ from explorer.wording import counted
 
 DRAWN, LABELLED, LISTED = 100, 10, 30
 DENSE = 3  # links for each node, beyond which they are drawn pale so that the labels can be read
-
-
-def core(graph: nx.Graph, size: int) -> nx.Graph:
-    """At most `size` nodes that hang together, taking the best-linked neighbour at each step."""
-    rank = {node: at for at, node in enumerate(sorted(graph, key=lambda node: -graph.degree[node]))}
-    taken: set[str] = set()
-    border: set[str] = set()
-    while len(taken) < min(size, len(graph)):
-        node = min(border or rank.keys() - taken, key=rank.__getitem__)
-        taken.add(node)
-        border = (border | set(graph[node])) - taken
-    drawn = graph.copy()
-    drawn.remove_nodes_from(rank.keys() - taken)
-    return drawn
 
 
 class Detail(widgets.Box):

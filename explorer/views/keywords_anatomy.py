@@ -101,14 +101,7 @@ def _marked_text(index: Index, anatomy: Anatomy) -> Markup:
 
 
 def _picture(anatomy: Anatomy, level: str, score: str) -> tuple[nx.Graph, dict[str, str]]:
-    """The first words, each with its strongest edges: with all of them, nothing could be seen."""
-    graph = anatomy.graph(DRAWN_WORDS)
-    strongest = {
-        frozenset((word, other))
-        for word in graph
-        for other, _ in sorted(graph[word].items(), key=lambda edge: -edge[1]["weight"])[:EDGES_PER_WORD]
-    }
-    graph.remove_edges_from([edge for edge in graph.edges if frozenset(edge) not in strongest])
+    graph = anatomy.outline(DRAWN_WORDS, EDGES_PER_WORD)
     numbers = sorted({number for _, number in graph.nodes(data="number")})
     colours = {number: _colour((at + 1) / len(numbers)) for at, number in enumerate(numbers)}
     for word, node in graph.nodes(data=True):

@@ -103,6 +103,13 @@ class Categories(Result):
             return Evidence(f"{' and '.join(texts)} in category {name}", own, texts)
         return Evidence(" and ".join(texts), np.append(own, np.setdiff1d(found, own)), texts)
 
+    def map_evidence(self, name: str, *texts: str, own_only: bool = False) -> Evidence:
+        """The same, or else the documents of any of them: the map joins phrases that need never meet."""
+        if len(found := self.phrase_evidence(name, *texts, own_only=own_only)):
+            return found
+        rows = np.unique(np.concatenate([self.corpus.holding(text) for text in texts]))
+        return Evidence(" or ".join(texts), rows, texts)
+
     def counts(self, groups: np.ndarray, size: int) -> np.ndarray:
         """Selected documents by category (the unassigned last) and by group; `groups` is -1 for none."""
         rows, kinds = self.corpus.rows[groups[self.corpus.rows] >= 0], len(self.topics) + 1

@@ -20,6 +20,7 @@ from explorer.methods.result import Result
 if TYPE_CHECKING:
     import networkx as nx
 
+LABEL_CHARACTERS = 300  # of a text without a title; a post is whole
 LABEL_WORDS, RECORD_WORDS, RECORD_FACETS = 3, 20, 5
 FACETS = {"authors": pl.col("authors"), "venues": pl.col("source"), "years": pl.col("date").dt.year()}
 
@@ -207,7 +208,8 @@ class Communities(Result):
         import networkx as nx
 
         named = self.corpus.index.table.select("id", "title", "text")
-        label = pl.when(pl.col("title") != "").then("title").otherwise(pl.col("text").str.head(80))
+        start = pl.col("text").str.replace(f"(?s)^(.{{{LABEL_CHARACTERS}}}).+", "${1}…")
+        label = pl.when(pl.col("title") != "").then("title").otherwise(start)
         nodes = members.hstack(named[members["row"]].select("id", label=label))
         graph = nx.Graph()
         graph.add_nodes_from((node.pop("id"), node) for node in nodes.to_dicts())
@@ -215,3 +217,17 @@ class Communities(Result):
         inside = np.isin(edges, members["row"].to_numpy()).all(axis=1)
         graph.add_edges_from((ids[first], ids[second]) for first, second in edges[inside].tolist())
         return graph
+
+
+def core(graph: "nx.Graph", size: int) -> "nx.Graph":
+    """At most `size` nodes that hang together, taking the best-linked neighbour at each step."""
+    rank = {node: at for at, node in enumerate(sorted(graph, key=lambda node: -graph.degree[node]))}
+    taken: set[str] = set()
+    border: set[str] = set()
+    while len(taken) < min(size, len(graph)):
+        node = min(border or rank.keys() - taken, key=rank.__getitem__)
+        taken.add(node)
+        border = (border | set(graph[node])) - taken
+    kept = graph.copy()
+    kept.remove_nodes_from(rank.keys() - taken)
+    return kept

@@ -36,6 +36,17 @@ class Anatomy:
         graph.add_weighted_edges_from(zip(*ends, edges.data.tolist(), strict=True))
         return graph
 
+    def outline(self, words: int, edges: int) -> "nx.Graph":
+        """The first words, each with only its strongest edges."""
+        graph = self.graph(words)
+        strongest = {
+            frozenset((word, other))
+            for word in graph
+            for other, _ in sorted(graph[word].items(), key=lambda edge: -edge[1]["weight"])[:edges]
+        }
+        graph.remove_edges_from([edge for edge in graph.edges if frozenset(edge) not in strongest])
+        return graph
+
 
 def dissect(index: Index, row: int, options: Options, known: Background) -> Anatomy:
     [analysis] = batches(index, np.array([row]), "Finding keywords", lambda batch: analyse(batch, options))
