@@ -259,7 +259,7 @@ def report(output: Path, **options: Any) -> None:
 @reading_options
 @output_options
 def replay(**options: Any) -> None:
-    """Run a settings file again. CORPUS may be several files, in their order of import.
+    """Run a settings file again. CORPUS may be several files, in any order.
 
     It may be left out if it is in the dashboard's list.
     """
