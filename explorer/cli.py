@@ -195,9 +195,10 @@ def communities(corpus: Any, query: str, linked_by: str = "auto", **options: Any
 @click.option("--decomposition", type=click.Choice(["weighted", "core", "truss"]))
 @click.option("--rule", type=click.Choice(["dens", "inf", "main", "crp", "cre", "trp", "tre"]))
 @click.option("--phrases/--single-words", default=True)
-def keywords(corpus: Any, **options: Any) -> tuple:
+@click.option("--group", is_flag=True, help="List the phrases of the selection as a whole.")
+def keywords(corpus: Any, group: bool, **options: Any) -> tuple:
     """Each document's key phrases."""
-    return explorer.keywords(corpus, **options), "results"
+    return explorer.keywords(corpus, **options), "phrases" if group else "results"
 
 
 @analysis

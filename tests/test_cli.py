@@ -42,6 +42,7 @@ def folder(corpus, tmp_path, monkeypatch):
         (["evolution", "--by", "source"], lambda corpus: explorer.evolution(corpus, by="source").records()),
         (["communities", "strike"], lambda corpus: explorer.communities(corpus, "strike").records()),
         (["keywords"], lambda corpus: explorer.keywords(corpus).records()),
+        (["keywords", "--group"], lambda corpus: explorer.keywords(corpus).phrases_records()),
         (
             ["categories", "strike", "rocket", "--assign"],
             lambda corpus: explorer.categories(corpus, "strike, rocket").assignment_records(),

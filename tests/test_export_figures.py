@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 import explorer
-from explorer.errors import InputError
+from explorer.errors import NOTHING_SELECTED, InputError
 from explorer.export import graphs
 from explorer.export.charts import ChartPicture
 from explorer.export.figures import CloudPicture
@@ -219,3 +219,10 @@ def test_a_wrong_request_names_its_cause_and_writes_nothing(results, tmp_path, n
     with pytest.raises(InputError, match=message):
         explorer.save(results["topics"], tmp_path / name, **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_an_empty_selection_has_no_figure_and_says_so(results, tmp_path):
+    nothing = results["topics"].corpus.where(query="zeppelin")
+    for result in explorer.categories(nothing, "strike, rocket"), explorer.topics(nothing):
+        with pytest.raises(InputError, match=NOTHING_SELECTED):
+            explorer.save(result, tmp_path / "figure.svg")

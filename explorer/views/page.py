@@ -255,6 +255,8 @@ class Page:
 
     def _redraw(self, result: Any) -> None:
         try:
+            if not len(self.session.corpus):
+                raise InputError(NOTHING_SELECTED)
             self._present(result)
         except InputError as error:
             self._fail(str(error))

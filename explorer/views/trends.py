@@ -17,7 +17,7 @@ from explorer.views import trends_figures as figures
 from explorer.views.chart import Chart
 from explorer.views.network import Network
 from explorer.views.page import Page
-from explorer.views.part import Choice, Html, button, column, reveal, row
+from explorer.views.part import Choice, Html, button, column, html_button, reveal, row
 from explorer.views.ranking import HEAD, Item, Ranking
 from explorer.wording import percent
 
@@ -109,9 +109,9 @@ class TrendsPage(Page):
         self.slider.unobserve(self._slid, "value")
         self.slider.max, self.slider.value = len(shown.dates) - 1, self._position
         self.slider.observe(self._slid, "value")
-        arrow = Markup('<button class="ex-button" data-key="step:{}" aria-label="{}">{}</button>')
+        earlier = html_button("‹", "step:-1", aria_label="Earlier")
         today = Markup("<b>{}</b>").format(shown.short(shown.date))
-        self._today.write(arrow.format(-1, "Earlier", "‹") + today + arrow.format(1, "Later", "›"))
+        self._today.write(earlier + today + html_button("›", "step:1", aria_label="Later"))
         for name, parts in self._parts.items():
             for part in parts:
                 reveal(part, name == self.view.value)
