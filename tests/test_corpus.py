@@ -155,3 +155,29 @@ def test_a_word_list_reads_the_same_however_it_was_saved(tmp_path, encoding):
     text = "für\nüber\nsame: Müller = Jürgen Müller\n"
     (tmp_path / "words.txt").write_text(text, encoding=encoding)
     assert WordList.read(tmp_path / "words.txt") == WordList.parse(text)
+
+
+def test_rows_masks_and_a_tables_index_choose_the_same_documents(corpus):
+    later = corpus.where(since="2024-02")
+    table = later.documents
+    for rows in table.source == "B", table.index[table.source == "B"], [2, 4, 3]:
+        assert later.only(rows, "B").rows.tolist() == [2, 4]
+    for rows in [True, False], [-1], [5], [0.5], ["d0"]:
+        with pytest.raises(InputError, match="mask has 2 values|from 0 to 4"):
+            later.only(rows, "wrong")
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["topics", "evolution", "classic", "trends", "neighbours Oslo", "communities rent", "categories rent"],
+)
+def test_a_table_or_a_path_in_place_of_a_corpus_is_named(corpus, call):
+    name, *arguments = call.split()
+    for wrong in corpus.documents, "news.csv":
+        with pytest.raises(InputError, match=r"needs a corpus.*explorer\.load"):
+            getattr(explorer, name)(wrong, *arguments)
+
+
+def test_a_terms_document_shows_the_form_that_it_has(corpus):
+    [shown] = passages(corpus.index, 1, Evidence("", np.array([1]), ("housing",)))
+    assert [shown.text[a:b] for a, b in shown.marks] == ["house"]

@@ -51,6 +51,12 @@ def test_an_initial_stands_for_the_place_that_its_documents_spell_out(make_corpu
     assert mentioned(corpus, 3) == ["North Korea", "South Korea"]
 
 
+def test_a_party_is_not_the_people_of_a_rarely_named_place(make_corpus):
+    texts = [f"On day {day} the Republicans met Russian envoys from Russia." for day in range(12)]
+    corpus = make_corpus([*texts, "The Republicans said that they had flown to the Republic."])
+    assert mentioned(corpus, 0) == ["Russia", "Russia"]
+
+
 def test_the_word_list_merges_splits_types_and_hides_without_the_model(corpus, monkeypatch):
     assert len(set(mentioned(corpus, 7))) == 2
     monkeypatch.setattr("explorer.corpus.names.entities.Dictionary", None)

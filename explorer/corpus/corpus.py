@@ -19,6 +19,7 @@ from explorer.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
+    from numpy.typing import ArrayLike
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,8 @@ class Corpus:
 
     @property
     def documents(self) -> "pd.DataFrame":
-        """The selected documents, with the user's own columns."""
-        return self.index.table[self.rows].to_pandas()
+        """The selected documents, with the user's own columns, indexed by their rows."""
+        return self.index.table[self.rows].to_pandas().set_axis(self.rows)
 
     def records(self) -> list[dict]:
         """The selected documents as rows that JSON can hold. A link that was matched shows as its document's id."""
@@ -127,10 +128,16 @@ class Corpus:
             corpus = corpus._narrowed(_search(index, query))
         return corpus
 
-    def only(self, rows: np.ndarray, label: str) -> "Corpus":
-        """The selected documents among these rows."""
-        mask = np.zeros(self.index.size, bool)
-        mask[np.asarray(rows, np.int64)] = True
+    def only(self, rows: "ArrayLike", label: str) -> "Corpus":
+        """The selected documents among these rows. A true or false for each selected document also serves."""
+        rows, mask = np.asarray(rows), np.zeros(self.index.size, bool)
+        if rows.dtype == bool:
+            if rows.shape != self.rows.shape:
+                raise InputError(f"The mask has {rows.size:,} values, for {len(self):,} selected documents.")
+            rows = self.rows[rows]
+        if rows.size and (rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= self.index.size):
+            raise InputError(f"Rows are whole numbers from 0 to {self.index.size - 1:,}, or true and false.")
+        mask[rows.astype(np.int64)] = True
         return self._narrowed(Step(label, mask))
 
     def holding(self, *texts: str) -> np.ndarray:
@@ -147,6 +154,15 @@ class Corpus:
 
     def _narrowed(self, step: Step) -> "Corpus":
         return replace(self, steps=(*self.steps, step))
+
+
+def check_corpus(*given: object) -> None:
+    """For the functions that users call, where a table or a file's name is the natural slip."""
+    for one in given:
+        if not isinstance(one, Corpus):
+            raise InputError(
+                f"This needs a corpus, not a {type(one).__name__}. Make one with explorer.load(...)."
+            )
 
 
 def open_corpus(folder: str | Path) -> Corpus:

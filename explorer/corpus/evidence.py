@@ -77,6 +77,10 @@ class _Marked:
         for word, at, end in spans:  # A search also finds some words that stand only in furniture.
             if word not in in_story or not self.furniture[self._sentence_of(at)]:
                 self._mark(evidence.words[word], at, end)
+        if not spans and len(evidence.words) == 1 and len(terms := index.term_ids(evidence.words[0])) == 1:
+            # A result's term has all forms of its stem, where a search for "funding" leaves out "funds".
+            for at in np.flatnonzero((index.form_terms[tokens] == terms[0]) & (terms[0] >= 0)).tolist():
+                self._mark(evidence.words[0], at, at + 1)
         if len(evidence.entities):
             names = index.names
             for mention in range(*names.document_mentions[row : row + 2]):

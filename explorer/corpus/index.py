@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from explorer.corpus.names import Names
 
 NO_DATE = np.iinfo(np.int32).min
-RULES = 19  # raise it with any change to what is derived, so that kept values are built again
+RULES = 20  # raise it with any change to what is derived, so that kept values are built again
+LONGEST_POST = 100  # tokens
 BLOCK_TOKENS = 2**22
 HELD_BLOCKS = 48  # read before their pages are let go
 
@@ -158,6 +159,16 @@ class Index:
             return {"furniture": find_furniture(self)}
 
         return self.cached("furniture", build, by_words=False)["furniture"]
+
+    @cached_property
+    def unsearched(self) -> np.ndarray:
+        """For each sentence, whether a search skips it. A post's recurring hashtag or slogan is its author's own."""
+
+        def build() -> Values:
+            is_post = (self.title_sentences == 0) & (np.diff(self.document_starts) <= LONGEST_POST)
+            return {"unsearched": self.furniture & ~np.repeat(is_post, np.diff(self.document_sentences))}
+
+        return self.cached("unsearched", build, by_words=False)["unsearched"]
 
     @cached_property
     def form_counts(self) -> Values:

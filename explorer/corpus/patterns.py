@@ -1,7 +1,4 @@
-"""Finding words and phrases in the stored tokens, many of them in one pass. Furniture is not searched.
-
-A word matches its other forms, its synonyms in the word list and the hyphenated words that hold it.
-"""
+"""Finding words and phrases in the stored tokens, many of them in one pass. Furniture is not searched."""
 
 import re
 from collections import Counter
@@ -10,20 +7,17 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from numba import njit
 
 from explorer.arrays import joined
 from explorer.corpus.batches import in_batches
+from explorer.corpus.forms import WHOLE, fitting, typed_words
 from explorer.corpus.index import Index
-from explorer.corpus.lexicon import read_words
 from explorer.errors import InputError
-from explorer.text.languages import language
-from explorer.text.words import Kind, describe
+from explorer.text.words import Kind
 
 LONGEST_PHRASE = 60  # words
 AT_ONCE = 63  # patterns in one pass, a bit each
-WHOLE = -1  # the position of a form that is no piece of another
 
 
 class Pattern(NamedTuple):
@@ -81,7 +75,7 @@ class Matcher:
 
     def _searched(self, rows: np.ndarray, sought: tuple[np.ndarray, ...]) -> np.ndarray:
         index = self._index
-        text = index.tokens, index.sentence_starts, index.document_sentences, index.furniture
+        text = index.tokens, index.sentence_starts, index.document_sentences, index.unsearched
         return joined(in_batches(index, rows, lambda part: (_search(*text, part, *sought),)))[0]
 
 
@@ -97,14 +91,15 @@ def patterns(index: Index, text: str) -> list[Pattern]:
 
 
 def _pattern(index: Index, text: str) -> Pattern:
-    words = _words(index, re.sub(r"(?<=\w)[-‐‑](?=\w)", " ", text))
+    words = typed_words(index, re.sub(r"(?<=\w)[-‐‑](?=\w)", " ", text))
     words = [word for word in words if word["kind"] != Kind.PUNCTUATION]
     if len(words) > LONGEST_PHRASE:
         raise InputError(f"A phrase may have {LONGEST_PHRASE} words at most.")
     places: dict[int, int] = Counter()
     pieces: dict[int, list[int]] = {}
     for place, word in enumerate(words):
-        for form, position, count in _fitting(index, word, text.endswith("*") and place == len(words) - 1):
+        is_prefix = text.endswith("*") and place == len(words) - 1
+        for form, position, count in fitting(index, word, is_prefix=is_prefix, is_alone=len(words) == 1):
             if position == WHOLE:
                 places[form] |= 1 << place
             else:
@@ -121,84 +116,6 @@ def _pattern(index: Index, text: str) -> Pattern:
     fits = np.array([(form, bits, widths.get(form, 1)) for form, bits in places.items()], np.int64)
     fits = fits.reshape(-1, 3)
     return Pattern(fits[:, 0], fits[:, 1], fits[:, 2], len(words))
-
-
-def _words(index: Index, text: str) -> list[dict]:
-    """A text's tokens, described. Looking them up in the corpus is much quicker than reading them."""
-    spoken, typed = language(index.language), text.split()
-    stems = spoken.stem([form.lower() for form in typed]) if "".join(typed).isalpha() else []
-    known = [
-        next((one for one in _with_stem(index, stem) if one["form"] == form and one["position"] == WHOLE), {})
-        for form, stem in zip(typed, stems, strict=False)
-    ]
-    return known if known and all(known) else read_words([text], spoken)[0]
-
-
-def _with_stem(index: Index, stem: str) -> list[dict]:
-    table = _by_stem(index)
-    return table[
-        table["stem"].search_sorted(stem, "left") : table["stem"].search_sorted(stem, "right")
-    ].to_dicts()
-
-
-def _fitting(index: Index, word: dict, is_prefix: bool) -> list[tuple[int, int, int]]:
-    """Where a word stands: the form, which piece of it, and how many pieces that has."""
-    if is_prefix:
-        table = _by_stem(index)
-        return (
-            table.filter(pl.col("key").str.starts_with(word["key"])).select("id", "position", "count").rows()
-        )
-    alike, synonyms = _with_stem(index, word["stem"]), []
-    if word["kind"] != Kind.WORD:
-        is_short_name = word["form"].isupper() and len(word["key"]) > 1  # US and WHO, not us and who
-        alike = [o for o in alike if o["key"] == word["key"] and (o["form"].isupper() or not is_short_name)]
-    else:
-        wholes = [one for one in alike if one["position"] == WHOLE]
-        others = _other_words(index, word, wholes)
-        alike = [one for one in alike if one["form"] not in others]
-        if (term := index.term_of(word["stem"])) >= 0:
-            synonyms = list(
-                set(np.flatnonzero(index.form_terms == term).tolist()) - {o["id"] for o in wholes}
-            )
-    return [(one["id"], one["position"], one["count"]) for one in alike] + [(s, WHOLE, 1) for s in synonyms]
-
-
-def _other_words(index: Index, word: dict, forms: list[dict]) -> set[str]:
-    """Forms that share a word's stem but not its sense: names (Steele for "steel"), and house for "housing"."""
-    if language(index.language).capitalises_nouns:
-        return set()
-    lead: Counter[str] = Counter()  # of capitals over lower case, inside sentences
-    for one in forms:
-        lead[one["key"]] += int(index.form_counts["inside"][one["id"]]) * (
-            1 if one["form"][0].isupper() else -1
-        )
-    singular = word["key"].removesuffix("s")
-    is_noun = index.language == "en" and singular.endswith("ing")
-    return {
-        one["form"]
-        for one in forms
-        if one["key"].removesuffix("s") != singular
-        and (is_noun or (one["form"][0].isupper() and lead[one["key"]] > 0))
-    }
-
-
-@lru_cache(maxsize=2)
-def _by_stem(index: Index) -> pl.DataFrame:
-    """The forms and the pieces of the hyphenated ones, in the order of their stems."""
-
-    def build() -> dict:
-        forms = index.spellings.with_row_index("id").with_columns(position=WHOLE, count=1)
-        pieces = (
-            forms.filter(pl.col("form").str.contains(r"\w-\w"), pl.col("kind") != Kind.LINK)
-            .select("id", pl.col("form").str.split("-"))
-            .with_columns(count=pl.col("form").list.len().cast(pl.Int32))
-            .explode("form")
-            .with_columns(position=pl.int_range(pl.len(), dtype=pl.Int32).over("id"))
-        )
-        pieces = pieces.drop("form").hstack(describe(pieces["form"], language(index.language)))
-        return {"table": pl.concat([forms, pieces], how="diagonal").sort("stem").rechunk()}
-
-    return index.cached("spellings by stem", build, by_words=False)["table"]
 
 
 @njit(cache=True, nogil=True)

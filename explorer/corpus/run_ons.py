@@ -18,7 +18,7 @@ SHORTEST = 12  # tokens, below which furniture has no room for a sentence of the
 
 def run_on_holders(index: Index, matcher: Matcher) -> dict[int, np.ndarray]:
     """By the number of a matcher's text, the rows that hold it among such words."""
-    sentences = np.flatnonzero(index.furniture)
+    sentences = np.flatnonzero(index.unsearched)
     sentences = sentences[index.sentence_starts[sentences + 1] - index.sentence_starts[sentences] >= SHORTEST]
     found = [pl.DataFrame(schema={"text": pl.Int64, "row": pl.Int64})]
     for owners, sought in matcher.passes():

@@ -15,6 +15,7 @@ from explorer.corpus.names.stands import Stands
 
 ALIKE = 0.5  # cosine of two names' company from which they may be one
 VERY_ALIKE = 0.6
+PEOPLE_TO_PLACE = 5  # times as many documents, at most
 MOST_DEMONYMS = 10_000  # names among which they are sought
 
 Pairs = Iterator[tuple[int, int]]
@@ -214,9 +215,14 @@ class Links:
         key, place_key, is_group = self.keys[people], self.keys[place], self.types[people] == GROUP
         opening = len(commonprefix([key, place_key]))
         is_stem = opening >= max(4, len(key) - 4) and opening >= min(len(place_key) - 2, len(key))
-        is_first_word = is_group and self.names[people] == self.names[place][:1]  # Saudi
+        is_first_word = is_group and self.names[people] == self.names[place][:-1]  # Saudi
         is_as_long = len(self.names[place]) == len(self.names[people])
         if not (is_stem or is_group) or not (is_as_long or is_first_word) or len(key) - opening > 5:
+            return 0
+        # Republicans are not the people of a Republic that is hardly named.
+        if self.stands.counts[people] > PEOPLE_TO_PLACE * self.stands.counts[place]:
+            return 0
+        if not is_stem and self.stands.together(people, place) < 2:
             return 0
         overlap = self.stands.jaccard(people, place)
         return overlap if overlap >= (0.02 if is_stem else 0.1 if opening > 2 else 0.3) else 0

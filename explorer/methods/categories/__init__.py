@@ -2,7 +2,7 @@
 
 from threadpoolctl import threadpool_limits
 
-from explorer.corpus.corpus import Corpus
+from explorer.corpus.corpus import Corpus, check_corpus
 from explorer.errors import InputError, check_choice, check_whole
 from explorer.methods.categories.assigning import Assignment, assign
 from explorer.methods.categories.examples import example_names
@@ -36,6 +36,7 @@ def categories(
 
     >>> categories(corpus, "britain, china, canada").table
     """
+    check_corpus(corpus)
     wanted = read_names(names)
     check_whole("top", top, 1, KEPT)
     if kappa is not None and not (len(kappa) == 2 and kappa[0] <= kappa[1]):

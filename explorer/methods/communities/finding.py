@@ -9,7 +9,7 @@ import polars as pl
 from scipy.sparse import csr_array, triu
 
 from explorer.arrays import find, offsets, owners
-from explorer.corpus.corpus import Corpus
+from explorer.corpus.corpus import Corpus, check_corpus
 from explorer.corpus.derived import Values
 from explorer.corpus.index import Index
 from explorer.corpus.phrases import MINED_TOKENS, phrases
@@ -51,6 +51,7 @@ def communities(
     match's strongest ties only, fold networks that cover the same ground, keep just the connectors that a
     community needs, size words by what sets it apart, and rank loose communities and near-copies lower.
     """
+    check_corpus(corpus)
     check_whole("gamma", gamma, 0, MOST_HOPS)
     if not (isinstance(ratio, numbers.Real) and 0 <= float(ratio) <= 1):
         raise InputError(f"The correlation ratio must be from 0 to 1, not {ratio!r}.")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.corpus.corpus import Corpus
+from explorer.corpus.corpus import Corpus, check_corpus
 from explorer.errors import InputError, check_choice, check_whole
 from explorer.methods.topics.growth import Growth
 from explorer.methods.topics.neighbours import Neighbours, neighbours, with_external
@@ -64,6 +64,7 @@ def topics(
         "rules": rules,
         "merge": merge,
     }
+    check_corpus(corpus)
     check_whole("top", top, 1, 10_000)
     check_whole("terms", terms, 0, 1_000)
     check_whole("external", external, 0, 100)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explorer.arrays import best
-from explorer.corpus.corpus import Corpus
+from explorer.corpus.corpus import Corpus, check_corpus
 from explorer.corpus.evidence import Evidence
 from explorer.errors import InputError, check_whole
 from explorer.methods.result import Result
@@ -65,6 +65,7 @@ def neighbours(corpus: Corpus, *names: str | Node, top: int = 10) -> Neighbours:
 
     A pair's neighbour is as near as the lighter of its two edges.
     """
+    check_corpus(corpus)
     if len(names) not in (1, 2):
         raise InputError("Give one name, or a pair. Put a name of several words in quotation marks.")
     check_whole("top", top, 1, 10_000)

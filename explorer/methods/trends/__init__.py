@@ -6,7 +6,7 @@ Departures: hot means breaking out against a phrase's own past; the default fore
 from that past together; only the opening of a long document is read. docs/trends.md has the details.
 """
 
-from explorer.corpus.corpus import Corpus
+from explorer.corpus.corpus import Corpus, check_corpus
 from explorer.corpus.periods import Day
 from explorer.errors import check_choice, check_whole
 from explorer.methods.trends.overview import Overview
@@ -43,6 +43,7 @@ def trends(
 
     Raises InputError without dates, or without three authors or sources.
     """
+    check_corpus(corpus)
     check_choice("forecast", forecast, FORECASTS)
     check_whole("top", top, 1, 10_000)
     rules = {"by": by, "hot": hot, "domains": domains}
