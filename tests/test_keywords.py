@@ -219,3 +219,15 @@ def test_what_cannot_be_read_is_refused(corpus):
         keywords("a" * (pasted.LONGEST_TEXT + 1))
     with pytest.raises(InputError, match="No document has the id 'x'"):
         keywords(corpus).anatomy("x")
+
+
+def test_a_small_corpus_has_its_subject_first(make_corpus):
+    pairs = ["space force", "restaurant owner", "jobs guarantee", "trade war", "water supply", "bus driver"]
+    things = ["garden", "river", "market", "castle", "engine", "island"]
+    texts = [
+        f"The {pair} worried Quill in the {thing}. A {pair} is what Quill fears. The {thing} heard Quill."
+        for pair, thing in zip(pairs, things, strict=True)
+    ]
+    texts += [f"The {thing} has people, and Quill likes the {thing}." for thing in things]
+    found = [phrase.text for phrase in keywords(make_corpus(texts), top=20).phrases]
+    assert found[0] == "Quill" and found.index("garden") < found.index("space force")

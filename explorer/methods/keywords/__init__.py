@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from explorer.corpus.corpus import Corpus
+from explorer.corpus.corpus import Corpus, check_corpus
 from explorer.corpus.index import Index
 from explorer.corpus.wordlist import WordList
 from explorer.errors import InputError
@@ -53,6 +53,8 @@ def keywords(
         raise InputError(
             f"keywords takes a text or a corpus from explorer.load, not a {type(source).__name__}."
         )
+    if corpus is not None:
+        check_corpus(corpus)
     if corpus is None or language not in (None, corpus.index.language):
         text = pasted_corpus(source, language or "en", WordList())
         return Keywords(text, options, background(text.index))

@@ -13,8 +13,10 @@ from explorer.methods.keywords.background import Background
 from explorer.methods.keywords.extraction import MOST_KEYWORDS, squeezed
 from explorer.methods.keywords.scoring import distinct
 from explorer.progress import report
+from explorer.text.languages import Language
 
 PHRASE_BONUS = 2  # phrases are spread over more wordings than words are, so each gets fewer votes
+NAME_CAPITALS = 0.9  # of a word's votes, the share with a capital that makes it a name
 
 
 @dataclass(frozen=True)
@@ -31,10 +33,11 @@ class GroupPhrase:
         return len(self.rows)
 
 
-def count_votes(found: pl.DataFrame, known: Background) -> pl.DataFrame:
-    """The text, score and voting rows of the best phrases.
+def count_votes(found: pl.DataFrame, known: Background, *, share: float, spoken: Language) -> pl.DataFrame:
+    """The text, score and voting rows of the best phrases of a group, which is this `share` of its corpus.
 
-    Each document votes for its keywords in `found`. Votes count more for what the corpus seldom holds.
+    Each document votes for its keywords in `found`. Votes count more for what the corpus seldom holds, and for what
+    several documents have in common.
     """
     column = pl.col
     votes = (
@@ -47,11 +50,19 @@ def count_votes(found: pl.DataFrame, known: Background) -> pl.DataFrame:
             column("terms").first(),
             column("text").sort_by("alike", "text").last(),
             "row",
+            capitals=column("text").str.contains(r"^\p{Lu}").mean(),
         )
     )
-    rarity = known.rarity(known.phrase_counts(votes["key"].to_numpy()))
-    bonus = pl.when(column("text").str.contains(" ")).then(PHRASE_BONUS).otherwise(1)
-    ranked = votes.with_columns(score=(column("vote") * pl.Series(rarity) * bonus).round(4))
+    holding = known.phrase_counts(votes["key"].to_numpy())
+    voters = votes["row"].list.len().to_numpy()
+    # As far as the group is the corpus, the corpus's counts are its own, and what is common is its subject.
+    spread = np.maximum(voters, holding / max(known.size, 1) * found["row"].n_unique())
+    is_phrase = votes["text"].str.contains(" ").to_numpy()
+    is_name = (votes["capitals"].to_numpy() >= NAME_CAPITALS) & (not spoken.capitalises_nouns)
+    # But "people" is common anywhere: a plain word is a subject only as often as its holders vote for it.
+    weight = np.maximum(known.rarity(holding), share * np.where(is_phrase | is_name, 1, voters / spread))
+    weight *= np.where(is_phrase, PHRASE_BONUS, 1) * (1 - (spread + 0.5) ** -0.5)
+    ranked = votes.with_columns(score=(column("vote") * pl.Series(weight)).round(4))
     ranked = ranked.sort(-column("score"), "text").filter(squeezed(column("text")).is_first_distinct())
     is_new = distinct(ranked["terms"].to_numpy(), np.zeros(len(ranked)), MOST_KEYWORDS)
     return ranked.filter(is_new).select("text", "score", voters="row")

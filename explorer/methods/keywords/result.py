@@ -110,13 +110,15 @@ class Keywords(Result):
     @property
     def _ranked(self) -> pl.DataFrame:
         def build() -> Values:
-            found = pl.concat(extract(self.corpus.index, self._voters, self.options, self._known))
-            return {"ranked": count_votes(found, self._known)}
+            index = self.corpus.index
+            found = pl.concat(extract(index, self._voters, self.options, self._known))
+            share = len(self.corpus) / max(index.size, 1)
+            return {"ranked": count_votes(found, self._known, share=share, spoken=language(index.language))}
 
         return self._cached("votes", build)["ranked"]
 
     def _cached(self, name: str, build: Callable[[], Values]) -> Values:
-        return self.corpus.index.cached(f"keyword {name} 6 {self.options} {WEIGHTS} {self.corpus.key}", build)
+        return self.corpus.index.cached(f"keyword {name} 7 {self.options} {WEIGHTS} {self.corpus.key}", build)
 
     @property
     def note(self) -> str:
