@@ -168,7 +168,11 @@ def neighbours(corpus: Any, names: tuple[str, ...], top: int) -> tuple:
 
 @analysis
 @top_option("How many topics.")
-@click.option("--period", type=click.Choice(["day", "week", "month", "year", "all"]), default="month")
+@click.option(
+    "--period",
+    type=click.Choice(["day", "week", "month", "year", "all"]),
+    help="By default month, or year if most dates give no more.",
+)
 @click.option("--by", type=click.Choice(["source"]), help="Count each source apart.")
 def evolution(corpus: Any, **options: Any) -> tuple:
     """Each topic's documents by calendar period."""

@@ -3,6 +3,7 @@ import pytest
 
 import explorer
 from explorer.corpus.periods import fitting_unit, periods
+from explorer.views.notebook import ResultView
 from tests.invented_news import OUTLETS, STORIES, invented_news
 
 
@@ -82,3 +83,23 @@ def test_counts_of_some_sources_are_those_columns_of_all(news):
     found = explorer.evolution(news, period="week")
     topic = found.topics.topics[0]
     assert (found.counts(topic, by_source=[2, 0]) == found.counts(topic, by_source=True)[:, [2, 0]]).all()
+
+
+def test_dates_that_mostly_give_only_a_year_are_counted_by_year(make_corpus):
+    papers = make_corpus({"text": ["harbour strike"] * 4, "date": ["2019", "2020", "2020", "2020-05-12"]})
+    assert explorer.evolution(papers).periods.unit == fitting_unit(papers) == "year"
+    assert "year only" not in explorer.evolution(papers).note
+    assert "3 seem to be dated by year only" in explorer.evolution(papers, period="month").note
+    dates = ["2019-12-31", "2020-01-01", "2020-01-01"]
+    party = explorer.evolution(make_corpus({"text": ["harbour strike"] * 3, "date": dates}))
+    assert (party.periods.unit, "year only" in party.note) == ("month", False)
+
+
+@pytest.mark.parametrize("by", [None, "source"])
+def test_the_figures_of_a_search_open_on_its_share_of_all_documents(news, tmp_path, by):
+    hits = news.where(query="harbour")
+    result = explorer.evolution(hits, by=by)
+    saved = explorer.save(result, tmp_path / "a.csv", what="numbers", measure="share", figure=2 if by else 1)
+    assert pd.read_csv(saved)[["documents", "total"]].sum().tolist() == [len(hits), len(news)]
+    assert ResultView(result).page.list.items[0].detail == f"among {len(news)} documents"
+    assert explorer.replay(explorer.save(result, tmp_path / "a.json"), news).records() == result.records()

@@ -72,10 +72,20 @@ def fitting_unit(corpus: "Corpus") -> str:
     return "year"
 
 
+def year_only(days: np.ndarray) -> int:
+    """How many of these dates give only a year, and so fall on 1 January. It is 0 unless most do."""
+    days = days[days != NO_DATE].astype(np.int64)
+    count = np.count_nonzero(_first_days(_numbers(days, "year"), "year") == days)
+    # The posts of one New Year have their real dates.
+    return int(count) if 2 * count > len(days) and not 0 < np.ptp(days) < 31 else 0
+
+
 def _grain(days: np.ndarray) -> str:
     """Dates that all fall on the first of a year or month stand for that whole year or month."""
+    if year_only(days):
+        return "year"
     days = days.min() + np.flatnonzero(np.bincount(days - days.min()))
-    return next(u for u in ("year", "month", "day") if (_first_days(_numbers(days, u), u) == days).all())
+    return next(u for u in ("month", "day") if (_first_days(_numbers(days, u), u) == days).all())
 
 
 def day_range(value: Day) -> tuple[int, int]:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from explorer.corpus.corpus import Corpus
+from explorer.corpus.corpus import Corpus, check_corpus
 from explorer.corpus.evidence import Evidence
 from explorer.corpus.index import NO_DATE
-from explorer.corpus.periods import Periods, periods
+from explorer.corpus.periods import Periods, periods, year_only
 from explorer.errors import InputError
 from explorer.methods.result import Result
 from explorer.methods.topics import Node, Topic, Topics, as_topics, topics
@@ -97,8 +97,20 @@ class Evolution(Result):
 
     @property
     def note(self) -> str:
-        undated = np.count_nonzero(self.corpus.index.days[self.corpus.rows] == NO_DATE) if self.periods else 0
-        return self.topics.note + (f" {undated:,} have no date and are in no period." if undated else "")
+        note, days = self.topics.note, self.corpus.index.days[self.corpus.rows]
+        if self.periods and (undated := np.count_nonzero(days == NO_DATE)):
+            note += f" {undated:,} have no date and are in no period."
+        if self.periods and self.periods.unit != "year" and (vague := self._year_only):
+            note += (
+                f" {vague:,} seem to be dated by year only, and count as 1 January. Choose the period year."
+            )
+        return note
+
+    @cached_property
+    def _year_only(self) -> int:
+        days = self.corpus.index.days
+        # Choosing the dates around a New Year makes no date vague.
+        return year_only(days[self.corpus.rows]) if year_only(days) else 0
 
     def records(self) -> list[dict[str, Any]]:
         labels = self.periods.labels if self.periods else [None]
@@ -133,19 +145,23 @@ class Evolution(Result):
 
 
 def evolution(
-    corpus: Corpus | Topics, *, period: str = "month", by: str | None = None, **options: Any
+    corpus: Corpus | Topics, *, period: str | None = None, by: str | None = None, **options: Any
 ) -> Evolution:
     """Count topics by calendar "day", "week", "month" or "year" (or over "all" dates), and with by="source" by source.
 
+    The period is the month by default, or the year if most of the corpus's dates give no more.
     Give a selection, with the options of `topics`, or topics that were already found.
     """
     if by not in (None, "source"):
         raise InputError(f"Cannot count by {by!r}. Use by='source', or leave it out.")
     selection = corpus.corpus if isinstance(corpus, Topics) else corpus
+    check_corpus(selection)
     if by and not selection.index.sources:
         raise InputError(
             "These documents have no sources. Counting by source needs a source or a link column."
         )
+    if period is None:
+        period = "year" if year_only(selection.index.days) else "month"
     steps = None if period == "all" or not len(selection) else periods(selection, period)
     return Evolution(selection, as_topics(corpus, **options), steps, by)
 
@@ -193,6 +209,7 @@ class Comparison(Result):
 
 def compare(first: Corpus, second: Corpus, *, top: int = 5, terms: int = 3, **options: Any) -> Comparison:
     """The networks of two selections of one corpus, such as two periods or two outlets, and what they share."""
+    check_corpus(first, second)
     if first.index.fingerprint != second.index.fingerprint:
         raise InputError("Only two selections of the same corpus can be compared.")
     both = Corpus(first.index).only(np.flatnonzero(first.mask | second.mask), "both sides")

@@ -71,25 +71,30 @@ class EvolutionPage(Page):
         if view == "table" or view == "sides" and (corpus.index.days[corpus.rows] == NO_DATE).all():
             period = "all"
         by = "source" if view in ("sources", "table") else None
-        found = self._topics(corpus, **options)
-        result = evolution(found, period=period, by=by)
+        result = evolution(self._topics(corpus, **options), period=period, by=by)
         if view == "sides":
             return Answer(result, sides=compared(result, (first, second)))
-        filters = self.session.filters
+        return self._with_search(result)
+
+    def _with_search(self, result: Evolution) -> Answer:
+        corpus, among = result.corpus, self.session.filtered(self.session.filters)
         # What a search left out, such as reposts, must not thin the share of a category chosen after it.
-        among = self.session.filtered(filters if self.session.steps else replace(filters, query=""))
-        if len(among) == len(corpus):
+        if not self.session.steps:
+            among = replace(among, steps=tuple(step for step in among.steps if not step.query))
+        if len(among) == len(corpus) or result.search:
             return Answer(result)
         name = " › ".join(step for step in corpus.trail if step not in among.trail)
         search = Topic(SELECTION, {}, {}, [], 0, corpus.rows, name or "The selection")
-        return Answer(result, evolution(Topics(among, found.nodes, [search]), period=period, by=by))
+        period = result.periods.unit if result.periods else "all"
+        alone = Topics(among, result.topics.nodes, [search])
+        return Answer(result, evolution(alone, period=period, by=result.by))
 
     def adopt(self, result: Evolution | Comparison) -> None:
         if isinstance(result, Comparison):
             whole = evolution(result.corpus, period="all")
             super().adopt(Answer(whole, sides=(result, [])))
         else:
-            super().adopt(Answer(result))
+            super().adopt(self._with_search(result))
 
     def settings_of(self, answer: Answer) -> dict[str, Any]:
         result = answer.result
@@ -99,7 +104,7 @@ class EvolutionPage(Page):
         self.session.names |= {entities.own_label(one): one.name for one in result.topics.topics if one.name}
         return (
             result.topics.options
-            | {"view": view, "topic": 1}
+            | {"view": view, "topic": SELECTION if answer.search else 1}
             | ({"period": result.periods.unit} if result.periods else {})
         )
 

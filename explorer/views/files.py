@@ -83,7 +83,9 @@ def write(
         from explorer.views.offstage import offstage
 
         with offstage():
-            content = _page_file(_turned(page or _page_of(result), controls, item), kind, suffix, figure)
+            content = _page_file(
+                _turned(page or _page_of(result, kind), controls, item), kind, suffix, figure
+            )
     else:
         content = result_file(result, kind, suffix)
     write_whole(path, content)
@@ -134,8 +136,9 @@ def picture_file(picture: Picture, suffix: str) -> bytes:
     return picture.svg() if suffix == ".svg" else picture.png()
 
 
-def _page_of(result: Result) -> Unseen:
+def _page_of(result: Result, kind: str) -> Unseen:
     from explorer.methods.classic import Classic
+    from explorer.methods.evolution import Evolution
     from explorer.views.offstage import unseen_page
     from explorer.views.page import tab_of
     from explorer.views.settings import corpus_state
@@ -144,6 +147,8 @@ def _page_of(result: Result) -> Unseen:
         raise InputError("The comparison with classic topics is a table. Save it as .csv or .xlsx.")
     page = unseen_page(Corpus(result.corpus.index), corpus_state(result.corpus), tab_of(result))
     page.adopt(result)
+    if kind == "settings" and isinstance(result, Evolution) and result.by and page.result:
+        page.set({"topic": 1})  # With the search chosen, a replay would give its records and not the topics'.
     return page
 
 
