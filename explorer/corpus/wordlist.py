@@ -2,12 +2,13 @@
 
 One rule to a line:
 
-    hide: we'll
+    hide: we'll, said
     same: Daesh = Islamic State
     type: Amazon = organisation
     split: Clinton
 """
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,7 +44,8 @@ class WordList:
         if len(text) > LONGEST_LIST:
             raise InputError(f"The word list has more than {LONGEST_LIST:,} characters.")
         lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1)]
-        return cls(text, tuple(_rule(*line) for line in lines if line[1][:2] not in ("", "#", "# ")))
+        rules = (_rule(*line) for line in lines if line[1][:2] not in ("", "#", "# "))
+        return cls(text, tuple(Rule(r.action, word, r.target) for r in rules for word in listed(r.word)))
 
     @classmethod
     def read(cls, path: str | Path) -> "WordList":
@@ -73,6 +75,12 @@ class WordList:
 
     def _with(self, line: str) -> "WordList":
         return self.parse("".join(f"{kept}\n" for kept in [*self.text.splitlines(), " ".join(line.split())]))
+
+
+def listed(text: str) -> list[str]:
+    """The words or names between commas. One in double quotes may hold commas, and so may a number."""
+    found = re.findall(r'\s*(?:["“]([^"“”]+)["”]\s*(?:,|$)|((?:[^,]|(?<=\d),(?=\d))+))', text)
+    return [word for pair in found if (word := "".join(pair).strip())] or [text]
 
 
 def _rule(number: int, line: str) -> Rule:

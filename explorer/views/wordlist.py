@@ -10,7 +10,8 @@ from markupsafe import Markup
 
 from explorer.corpus.library import Library
 from explorer.corpus.query import holding
-from explorer.corpus.wordlist import TYPES, WordList
+from explorer.corpus.unmatched import unmatched_note
+from explorer.corpus.wordlist import TYPES, WordList, listed
 from explorer.errors import InputError
 from explorer.views.part import Html, explain, html_button, options
 
@@ -114,11 +115,21 @@ class WordListPanel(widgets.Box):
         )
 
     def _word(self) -> str:
-        if not (word := self._typed["word"].strip()):
+        """What was typed, as a rule must write it."""
+        if not (typed := self._typed["word"].strip()):
             raise InputError("Click a word or name in a picture first, or type one.")
-        if not self._is_known(word):
-            raise InputError(f'No document has "{word}". Give one word or name, as a picture shows it.')
-        return word
+        if len(listed(typed)) > 1 and self._is_name(typed):
+            return f'"{typed}"'
+        if "*" in typed:
+            raise InputError("A rule takes no *: a word stands for all its forms.")
+        if not any(map(self._is_known, listed(typed))):
+            raise InputError(f'No document has "{typed}". Give a word or name as a picture shows it.')
+        return typed
+
+    def _is_name(self, text: str) -> bool:
+        from explorer.corpus.names.linking import fold
+
+        return fold(text) in map(fold, self._corpus.index.names.labels)
 
     def _into(self) -> str:
         if into := self._typed["into"].strip():
@@ -136,6 +147,9 @@ class WordListPanel(widgets.Box):
             self._complain(explain(error))
             return
         self._draw()
+        earlier = set(before.rules)
+        if note := unmatched_note(self._corpus.index, [rule for rule in words.rules if rule not in earlier]):
+            self.message.write(Markup('<p class="ex-hint" role="status">{}</p>').format(note))
 
     def _use(self, words: WordList) -> None:
         corpus = self._corpus.with_words(words)
