@@ -30,7 +30,7 @@ def column_option(field: str) -> Decorator:
 
 
 reading_options = together(
-    click.option("--language", help="Two-letter code of the documents' language.  [default: en]"),
+    click.option("--language", help="Two-letter code of the documents' language.  [default: recognised]"),
     *map(column_option, FIELDS),
     click.option("--day-first/--month-first", default=None, help="How to read dates such as 03/04/2021."),
     click.option("--edges", type=FILE, help="A file of links between document ids."),

@@ -5,7 +5,8 @@ import logging
 import os
 import shutil
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -21,20 +22,27 @@ from explorer.errors import InputError
 from explorer.readers.columns import Columns, named
 from explorer.readers.demos import demo_documents, demo_of
 from explorer.readers.paths import LOCK, existing, files_in
+from explorer.text.languages import LANGUAGES, likely_language
 from explorer.text.reader import expect_reading
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
     from explorer.readers.report import ImportReport
     from explorer.readers.table import Table
 
-READING = 2  # raise it when the same file or demo would give other documents, to read cached corpora again
+READING = 3  # raise it when the same file or demo would give other documents, to read cached corpora again
 UNUSED_SECONDS = 30 * 86_400
 DEMO = "demo:"
 
 PathLike = str | os.PathLike[str]
 Source = Path | pl.DataFrame | str  # a string is the name of a demo
+OPTIONS: dict[str, tuple[Any, str]] = {
+    "language": (str | None, "one code such as 'de'"),
+    "columns": (Mapping | None, "a dict from field to column, such as {'text': 'Body'}"),
+    "day_first": (bool | None, "True or False"),
+    "links": (str | os.PathLike | None, "the name of a file with a citing and a cited id in each row"),
+    "into": (str | os.PathLike, "the name of a folder"),
+    "executor": (Executor | None, "a concurrent.futures.Executor, such as a Dask client's get_executor()"),
+}
 
 
 def load(
@@ -43,16 +51,18 @@ def load(
     language: str | None = None,
     columns: Columns | None = None,
     day_first: bool | None = None,
-    words: PathLike | None = None,
+    words: PathLike | Iterable[str] | WordList | None = None,
     links: PathLike | None = None,
 ) -> Corpus:
     """Open a corpus: files, a folder, a pandas or polars DataFrame, a stored corpus, or "demo:news".
 
     What is not stored yet is imported into the cache, and again whenever it changes. `columns` names the
     column of a field, as in `{"text": ["lead", "body"], "date": "posted"}`. `day_first` settles dates like
-    03/04/2021. `words` is a word-list file, `links` a file with a citing and a cited id in each row.
+    03/04/2021. `words` is a word-list file or a list of its lines, `links` a file with a citing and a cited
+    id in each row. Without a `language`, it is recognised.
     """
-    word_list = None if words is None else WordList.read(existing(words))
+    _check(language=language, columns=columns, day_first=day_first, links=links)
+    word_list = _word_list(words)
     corpus = stored(source)
     if corpus is None or links or columns or language not in (None, corpus.index.language):
         if corpus is not None and word_list is None:
@@ -80,7 +90,7 @@ def import_documents(
     columns: Columns | None = None,
     day_first: bool | None = None,
     links: PathLike | None = None,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
 ) -> "ImportReport":
     """Add `sources` (whatever `load` takes) to the corpus in the folder `into`, or start one there.
 
@@ -88,6 +98,7 @@ def import_documents(
     """
     from explorer.corpus.links import matches
 
+    _check(language=language, columns=columns, day_first=day_first, links=links, into=into, executor=executor)
     folder = Path(into).expanduser()
     language = language or (None if store.is_corpus(folder) else _language_of(sources))
     report = _import(_sources(sources), folder, language, columns, day_first, links, executor=executor)
@@ -95,6 +106,32 @@ def import_documents(
     cited = matches(index)
     report.describe(index.table, references=len(cited), matched=int((cited >= 0).sum()))
     return report
+
+
+def _check(**options: object) -> None:
+    for name, value in options.items():
+        kind, wanted = OPTIONS[name]
+        if not isinstance(value, kind):
+            raise InputError(f"`{name}` takes {wanted}, not {_described(value)}.")
+
+
+def _described(value: object) -> str:
+    return repr(value) if isinstance(value, str | int | None) else f"a {type(value).__name__}"
+
+
+def _word_list(words: object) -> WordList | None:
+    if words is None or isinstance(words, WordList):
+        return words
+    if isinstance(words, str | os.PathLike):
+        return WordList.read(existing(words))
+    # A dict or a DataFrame would give its keys alone.
+    is_list = isinstance(words, Iterable) and not isinstance(words, Mapping) and not hasattr(words, "columns")
+    lines: list[Any] = list(words) if is_list else [words]  # type: ignore[call-overload]
+    for line in lines:
+        if not isinstance(line, str):
+            wanted = "a file, or a list of words and rules such as ['said', 'same: UK = Britain']"
+            raise InputError(f"`words` takes {wanted}, not {_described(line)}.")
+    return WordList.parse("\n".join(sorted(lines) if isinstance(words, Set) else lines))
 
 
 def _import(
@@ -106,7 +143,7 @@ def _import(
     links: PathLike | None,
     *,
     only_once: bool = False,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
 ) -> "ImportReport":
     from explorer.readers.edges import Edges
     from explorer.readers.intake import new_documents
@@ -123,7 +160,12 @@ def _import(
             batches = new_documents(
                 tables, writer.stored, writer.restart, report, day_first=day_first, edges=edges
             )
+            is_unknown = not language and not store.is_corpus(folder)
             for batch in batches:
+                if is_unknown and report.language is None:
+                    code = likely_language(batch)
+                    report.language = LANGUAGES.get(code, "")
+                    writer.manifest = replace(writer.manifest, language=code or "en")
                 writer.add(batch)
             writer.reading = _with_choices(writer.reading, chosen, day_first)
     return report

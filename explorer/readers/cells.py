@@ -1,7 +1,9 @@
 """The values in a column, as text or as lists of text."""
 
+import html
 import json
 from collections.abc import Iterable
+from html.entities import html5
 
 import polars as pl
 
@@ -11,6 +13,19 @@ ARTEFACTS = {"\r\n": "\n", "\r": "\n", "\xa0": " ", "\0": ""}
 COMBINING = (b"\xcc", b"\xcd", b"\xe3\x82\x99", b"\xe3\x82\x9a", b"\xe1\x85")
 NAME_SUFFIX = r", (Jr\.?|Sr\.?|II+)(,|;|$)"  # Its comma parts no names.
 TEXT_LIST = pl.List(pl.String)
+ENTITY = r"&(?:amp;)*(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]+);"  # perhaps escaped twice
+_BLOCK = r"(?:p|div|h[1-6]|ul|ol|li|table|blockquote|figure|article|section|main|body)"
+# Markup in use, as against a tag that is spoken of.
+HTML = "(?is)" + "|".join(
+    [
+        r"^\s*<(?:!doctype html|html[\s>]).*</",
+        rf"^\s*<{_BLOCK}(?:\s[^<>]*)?>(?:.*\S</{_BLOCK}>|.*</\w+>\s*$)",
+        r"^\s*<(?:span|font|img|a)\s[^<>=]+=.*>",
+        rf"</{_BLOCK}>\s*<{_BLOCK}[\s>]",
+        r"[\w.!?]<(?:br|p) ?/?>|<br ?/?>\s*<br",
+        r"""<a\s[^<>]*href=["']https?:[^<>]*>[^<>]+</a>""",
+    ]
+)
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -47,6 +62,30 @@ def tidy(column: pl.Series) -> pl.Series:
         text = text.clone().scatter(rows, text[rows].str.normalize("NFC"))
     text = text.str.strip_chars()
     return text.set(text == "", None)
+
+
+def without_markup(column: pl.Series) -> pl.Series:
+    """Cells that are plainly HTML as a reader sees them, and the others with characters for their entities."""
+    if column.dtype != pl.String:
+        return column
+    tagged, escaped = _holding(column, [b"<"]), _holding(column, [b"&"])
+    pages = tagged.filter(column[tagged].str.contains(HTML))
+    escaped = escaped.filter(column[escaped].str.contains(ENTITY) & ~escaped.is_in(pages.implode()))
+    if pages.len():
+        from explorer.readers.markup import cell_text
+
+        column = column.clone().scatter(pages, [cell_text(cell) for cell in column[pages]])
+    if escaped.len():
+        cells = column[escaped]
+        found = sorted(cells.str.extract_all(ENTITY).explode().unique(), key=len, reverse=True)
+        characters = {entity: _character(entity) for entity in found}
+        column = column.clone().scatter(escaped, cells.str.replace_many(characters, leftmost=True))
+    return column
+
+
+def _character(entity: str) -> str:
+    name = entity[1:-1].rpartition(";")[2] + ";"
+    return html.unescape(f"&{name}") if name[0] == "#" else html5.get(name, f"&{name}")
 
 
 def _holding(text: pl.Series, parts: Iterable[bytes]) -> pl.Series:

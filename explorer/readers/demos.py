@@ -12,6 +12,7 @@ import polars as pl
 from explorer.cache import check_hash, fetched, manifest
 from explorer.errors import InputError
 from explorer.progress import report
+from explorer.readers.cells import without_markup
 
 TWITTER_EPOCH_MS = 1288834974657
 
@@ -114,7 +115,7 @@ def _posts(table: pl.DataFrame) -> pl.DataFrame:
     return _documents(
         table,
         id=pl.col("source_id"),
-        text=pl.col("text"),
+        text=pl.lit(without_markup(table["text"])),
         # A tweet's id is its time in milliseconds, followed by 22 other bits.
         date=(number.cast(pl.Int64) // 2**22 + TWITTER_EPOCH_MS).cast(pl.Datetime("ms")),
         source=account,

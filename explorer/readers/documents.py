@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import polars as pl
 
 from explorer.readers import given, limits
-from explorer.readers.cells import TEXT_LIST, as_text, author_lists, link_lists, tidy
+from explorer.readers.cells import TEXT_LIST, as_text, author_lists, link_lists, tidy, without_markup
 from explorer.readers.columns import FIELDS, ColumnMap, by_usual_names, quoted
 from explorer.readers.dates import DateColumn
 from explorer.readers.report import FileReport
 from explorer.readers.table import ROW, UNNAMED, Table
 
 UNREAD_DATE = "unread date"
+WORDED = ("title", "text", "source", "authors")
 HOST = r"^(?:[a-z][a-z0-9+.-]*://(?:[^/@]*@)?|//)?(?:www\d?\.)?((?:[\w-]+\.)+\p{L}[\w-]*)(?:[:/?#]|$)"
 
 
@@ -28,7 +29,7 @@ def documents(table: Table, report: FileReport, day_first: bool | None) -> Itera
         if seen and not seen.issuperset(batch.columns):  # a JSON key can appear late
             mapping = by_usual_names(batch, mapping)
         seen.update(batch.columns)
-        shaped = _shaped(batch, mapping, dates, report, is_table=not table.fixed)
+        shaped = _shaped(batch, mapping, dates, report, table)
         _check_lengths(shaped, table)
         empty = (shaped["title"] == "") & (shaped["text"] == "")
         report.record("dropped", "no title and no text", shaped[ROW].filter(empty))
@@ -48,12 +49,15 @@ def _written_dates(batch: pl.DataFrame, mapping: ColumnMap) -> pl.Series:
 
 
 def _shaped(
-    batch: pl.DataFrame, mapping: ColumnMap, dates: DateColumn, report: FileReport, *, is_table: bool
+    batch: pl.DataFrame, mapping: ColumnMap, dates: DateColumn, report: FileReport, table: Table
 ) -> pl.DataFrame:
     nothing = pl.repeat(None, batch.height, dtype=pl.String, eager=True)
 
     def columns(field: str) -> list[pl.Series]:
-        return [batch[name] for name in mapping.get(field, ()) if name in batch.columns]
+        found = [batch[name] for name in mapping.get(field, ()) if name in batch.columns]
+        # The readers of pages and feeds have taken the markup out, and what is left of it is text.
+        is_raw = field in WORDED and (table.bibliographic or not table.fixed)
+        return [without_markup(column) for column in found] if is_raw else found
 
     def first(field: str) -> pl.Series:
         return pl.select(pl.coalesce(*map(tidy, columns(field)), nothing)).to_series()
@@ -80,7 +84,7 @@ def _shaped(
     used = {name: field for field, chosen in mapping.items() for name in chosen}
     others = {name: f"{name} (original)" if name in FIELDS else name for name in names if name not in used}
     own = {home: as_text(batch[name]) for name, home in others.items()}
-    as_given = [batch[name] for name in names] if is_table else given.aside(batch)
+    as_given = given.aside(batch) if table.fixed else [batch[name] for name in names]
     hidden = given.hidden_columns(as_given, used | others, fields | own)
     if (
         fields["date"].has_nulls()

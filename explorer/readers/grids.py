@@ -34,8 +34,9 @@ def find_header(rows: Sequence[Sequence[str]], chosen: ColumnMap) -> Header:
     known = [known_count(cells, chosen) for cells in filled[:HEADER_WITHIN]]
     place = next(place for place, cells in enumerate(filled) if len(cells) >= usual)
     above = max((p for p in range(place) if filled[p]), default=None)
-    if above is not None and len(filled[above]) > usual / 2 and _are_labels(filled[above]):
-        # A header may leave a column unnamed, as pandas does with its index.
+    # A header may leave a column unnamed, as pandas does with its index.
+    indexed = above is not None and not rows[above][0].strip() and rows[place][0].isdigit()
+    if above is not None and len(filled[above]) + indexed > usual / 2 and _are_labels(filled[above]):
         data_follows = not _are_labels(filled[place]) or not rows[above][0].strip()
         if data_follows or (above + 1 == place and known_count(filled[above], chosen)):
             place = above

@@ -5,12 +5,15 @@ from collections import Counter
 import polars as pl
 
 from explorer.readers.columns import FIELDS
+from explorer.readers.duplicates import TELLING_TITLE
 from explorer.readers.given import visible
 from explorer.readers.report import FileReport
 from explorer.readers.table import ROW
 from explorer.readers.works import COPY_MARK
 
 MADE_UP = "doc-"
+EXPORTED_ID = "explorer_id"  # in a table that Explorer saved, the first of the columns that it added
+TELLING_TEXT = 100  # characters; two people may well give the same shorter answer
 
 
 def given_ids(ids: pl.Series) -> pl.Series:
@@ -55,9 +58,7 @@ class Register:
         repeated = named & (pairs.is_in(known.implode()) | ~pairs.is_first_distinct())
         report.record("dropped", "already there with the same id and content", batch[ROW].filter(repeated))
         if not named.all():
-            again = self._unnamed_repeats(hashes["row"], ~named)
-            report.record("dropped", "already there with the same content", batch[ROW].filter(again))
-            repeated |= again
+            repeated |= self._known_rows(batch, hashes, report)
         if repeated.any():
             batch, hashes = batch.filter(~repeated), hashes.filter(~repeated)
         if (unnamed := batch["id"].is_null()).any():
@@ -67,6 +68,32 @@ class Register:
         self._remember(ids, hashes)
         report.kept += batch.height
         return batch.with_columns(id=ids).drop(ROW)
+
+    def _known_rows(self, batch: pl.DataFrame, hashes: pl.DataFrame, report: FileReport) -> pl.Series:
+        """Which rows without an id an earlier table gave, perhaps with other values in the user's own columns."""
+        earlier = self._seen.head(self._table_start)
+        alike = batch["id"].is_null() & hashes["content"].is_in(earlier["content"].implode())
+        if not alike.any():
+            return alike
+        earlier = earlier.filter(pl.col("content").is_in(hashes["content"].implode()))
+        equal = hashes["row"].is_in(earlier["row"].implode())
+        rows = hashes["row"]
+        if EXPORTED_ID in batch.columns:
+            own = batch.columns[: batch.columns.index(EXPORTED_ID)]
+            rows = rows.zip_with(equal, _hashes(batch[own])["row"])
+        # Where one table has a text in several different rows, as of a form letter, the text names none of them.
+        alone = pl.col("row").n_unique().over("content") == 1
+        only = earlier.filter(alone).unique("content")
+        twins = hashes["content"].replace_strict(only["content"], only["row"], default=rows)
+        again = self._unnamed_repeats(
+            twins.zip_with(_is_telling(batch) & hashes.select(alone).to_series(), rows), alike
+        )
+        report.record("dropped", "already there with the same content", batch[ROW].filter(again & equal))
+        reason = "already there but for other columns, whose earlier values stay"
+        report.record("dropped", reason, batch[ROW].filter(again & ~equal))
+        reason = "though perhaps already there: only other columns differ (an id column would settle it)"
+        report.record("note", reason, batch[ROW].filter(alike & ~again & ~equal))
+        return again
 
     def _unnamed_repeats(self, rows: pl.Series, unnamed: pl.Series) -> pl.Series:
         """Equal rows of one table are all kept. Only as many as earlier tables gave count as repeats."""
@@ -106,6 +133,12 @@ class Register:
         self._marked.update(ids.filter(marked))
         given = ids.filter(marked).str.replace(COPY_MARK, "")
         self._renamed = pl.concat([self._renamed, _pairs(given.hash(), hashes["content"].filter(marked))])
+
+
+def _is_telling(documents: pl.DataFrame) -> pl.Series:
+    """Whether each is too particular to be written twice: a long text, or a dated headline."""
+    title, text = (documents[name].str.len_chars() for name in ("title", "text"))
+    return (text >= TELLING_TEXT) | ((text == 0) & (title >= TELLING_TITLE) & documents["date"].is_not_null())
 
 
 def _sizes(documents: pl.DataFrame) -> pl.Series:

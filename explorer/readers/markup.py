@@ -42,12 +42,32 @@ BLOCKS = frozenset(
     ]
 )
 BREAK = "\u2029"
+PAGE_FRAME = ".//nav | .//aside | .//footer | .//*[@role='navigation' or @hidden] | ./header[not(.//h1)]"
 
 
 def parse(html: str) -> HtmlElement:
     """Nothing is fetched or run."""
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     return lxml.html.document_fromstring(f"{html}<p></p>".encode(), parser)
+
+
+def main_part(page: HtmlElement) -> HtmlElement:
+    paths = ("//article", "//main", "//body")
+    return next((found[0] for path in paths if len(found := page.xpath(path)) == 1), page)
+
+
+def unframed(body: HtmlElement) -> HtmlElement:
+    """Takes the navigation and the footer out of `body`."""
+    for frame in body.xpath(PAGE_FRAME):
+        frame.drop_tree()
+    return body
+
+
+def cell_text(html: str) -> str:
+    """The words of a page or a fragment. Text with a few tags in it keeps its own paragraphs."""
+    if not html.lstrip().startswith("<"):
+        html = re.sub(r"\n\s*\n", BREAK, html)
+    return visible_text(unframed(main_part(parse(html))))
 
 
 def visible_text(element: HtmlElement) -> str:

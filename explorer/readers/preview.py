@@ -27,6 +27,7 @@ class Preview:
     question: str | None = None  # set if the order of day and month must be chosen
     problem: str | None = None  # what another choice of columns or order may cure
     notes: list[str] = field(default_factory=list)
+    first_batch: pl.DataFrame | None = None  # which an import tells the language by
 
 
 def preview(
@@ -47,7 +48,7 @@ def preview(
             fixed=not free,
             notes=[f"Skipped: {message}" for message in skipped],
         )
-        heads = []
+        heads: list[pl.DataFrame] = []
         try:
             check_columns(tables, chosen)
             for table in tables:
@@ -57,7 +58,9 @@ def preview(
                 except DayOrderError as error:
                     result.question = result.question or error.question
                     head = next(documents(table, report, True)).with_columns(date=pl.lit(None, DATETIME))
-                heads += [] if head is None else [head.head(rows).select(visible(head.columns)).drop(ROW)]
+                if head is not None:
+                    result.first_batch = result.first_batch if heads else head
+                    heads.append(head.head(rows).select(visible(head.columns)).drop(ROW))
                 result.notes += [f"{table.name}: {remark}" for remark in report.remarks]
         except InputError as error:
             result.problem = str(error)

@@ -13,7 +13,6 @@ from explorer.readers.table import InputFile
 
 Fields = dict[str, Any]
 WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-PAGE_FRAME = ".//nav | .//aside | .//footer | .//*[@role='navigation' or @hidden] | ./header[not(.//h1)]"
 _PDFIUM = threading.Lock()  # PDFium is not thread-safe
 META_NAMES = {
     "title": "og:title citation_title",
@@ -59,7 +58,7 @@ def _markdown(file: InputFile) -> Fields:
 
 
 def _html(file: InputFile) -> Fields:
-    from explorer.readers.markup import parse, visible_text
+    from explorer.readers.markup import main_part, parse, unframed, visible_text
 
     page = parse(read_text(file.path))
     meta: dict[str, list[str]] = {}
@@ -71,13 +70,9 @@ def _html(file: InputFile) -> Fields:
         for field, names in META_NAMES.items()
     }
     fields["url"] = fields["url"] or page.xpath("string(//link[@rel='canonical']/@href)")
-    body = next(
-        (found[0] for path in ("//article", "//main", "//body") if len(found := page.xpath(path)) == 1), page
-    )
+    body = main_part(page)
     fields["date"] = fields["date"] or body.xpath("string(.//time/@datetime)")
-    for frame in body.xpath(PAGE_FRAME):
-        frame.drop_tree()
-    heading = body.xpath("normalize-space(.//h1)")
+    heading = unframed(body).xpath("normalize-space(.//h1)")
     named = page.xpath("normalize-space(//head/title)")
     fields["title"] = fields["title"] or (heading if heading and (heading in named or not named) else named)
     if heading and heading == fields["title"]:

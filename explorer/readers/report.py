@@ -64,6 +64,7 @@ class ImportReport:
     files: list[FileReport] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # a message for each file that was not read
     notes: list[str] = field(default_factory=list)
+    language: str | None = None  # the name of the one recognised for a new corpus; empty if it was unclear
     total: int = 0
     gaps: dict[str, int] = field(default_factory=dict)
     references: int = 0
@@ -97,7 +98,15 @@ class ImportReport:
     def remarks(self) -> list[str]:
         """What someone who did not ask for the report should still hear."""
         about_rows = [f"{file.name}: {remark}" for file in self.files for remark in file.remarks]
-        return _first(about_rows + [f"Skipped: {message}" for message in self.skipped]) + self.notes
+        notes = self.notes + (self._about_language() if self.language != "English" else [])
+        return _first(about_rows + [f"Skipped: {message}" for message in self.skipped]) + notes
+
+    def _about_language(self) -> list[str]:
+        if self.language is None:
+            return []
+        how = "recognised from the text" if self.language else "as the text does not show its language"
+        name = self.language or "English"
+        return [f"Read as {name}, {how}. Name another with --language CODE (in Python, language=...)."]
 
     def __str__(self) -> str:
         lines = [
@@ -106,6 +115,7 @@ class ImportReport:
             *_first([str(file) for file in self.files]),
             *_first([f"Skipped: {message}" for message in self.skipped]),
             *self.notes,
+            *self._about_language(),
         ]
         if gaps := [f"{name} {count:,}" for name, count in self.gaps.items() if count]:
             lines.append("Documents without: " + ", ".join(gaps))

@@ -1,6 +1,5 @@
 """What is known of each language before any text is read: stop words and a stemmer."""
 
-import re
 import runpy
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+import polars as pl
 import Stemmer
 
 from explorer.errors import InputError
@@ -88,12 +88,22 @@ def language(code: str) -> Language:
     return Language(code, name, frozenset() if code == "other" else _stop_words(code), algorithm)
 
 
-def likely_language(text: str) -> str:
-    """The language with the most stop words in `text`, if it clearly beats English."""
-    words = set(re.findall(r"\w\w+", text.lower()))
-    hits = {code: len(words & language(code).stop_words) for code in LANGUAGES}
-    best = max(hits, key=hits.__getitem__)
-    return best if hits[best] > 2 * hits["en"] + 2 else ""
+def likely_language(documents: pl.DataFrame) -> str:
+    """The language whose stop words fill a sample of the first documents, or "" if none clearly does."""
+    first = documents.head(1_000)
+    sample = first.gather_every(first.height // 100 + 1)
+    texts = sample["title"].str.head(200) + " " + sample["text"].str.head(1_000)
+    words = texts.str.to_lowercase().str.extract_all(r"\w\w+").explode().drop_nulls()
+
+    def stop_words(code: str) -> pl.Series:
+        return words.filter(words.is_in(list(language(code).stop_words)))
+
+    best = "en"
+    if 3 * (english := len(stop_words("en"))) < len(words):  # plain English needs no other list read
+        rival = max(LANGUAGES, key=lambda code: len(stop_words(code)))
+        best = rival if len(stop_words(rival)) > 2 * english else best
+    found = stop_words(best)
+    return best if found.n_unique() >= 5 and 10 * len(found) >= len(words) else ""
 
 
 def _stop_words(code: str) -> frozenset[str]:

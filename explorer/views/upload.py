@@ -92,12 +92,12 @@ class UploadPanel(widgets.Box):
 
         def work() -> tuple[Preview, str]:
             found = preview(files, **reading)
-            texts = found.documents["title", "text"].iter_rows()
-            return found, likely_language(" ".join(f"{title} {text[:2000]}" for title, text in texts))
+            return found, "" if found.first_batch is None else likely_language(found.first_batch)
 
         def show(seen: tuple[Preview, str]) -> None:
             self._preview = seen[0]
-            self._choices["language"] = self._choices["language"] or seen[1]
+            if seen[1] != "en":  # which stands anyway, until other columns say otherwise
+                self._choices["language"] = self._choices["language"] or seen[1]
             self._draw()
 
         self.report.write("")

@@ -9,8 +9,11 @@ import pytest
 
 import explorer
 from explorer.corpus.links import citations
+from explorer.corpus.wordlist import WordList
 from explorer.errors import InputError
 from explorer.readers import table
+from explorer.readers.given import own_table
+from explorer.text.languages import LANGUAGES
 
 FIRST = "id,text\n1,harbour strike\n2,bus fares\n"
 MORE = "id,text\n" + "".join(f"n{number},flood aid for farm {number}\n" for number in range(3_000))
@@ -116,8 +119,64 @@ def test_what_is_no_source(tmp_path):
 
 def test_load_tells_of_dropped_rows_and_takes_a_word_list(write, caplog):
     hiding = explorer.load(path := write("a.csv", FIRST + "3,\n")).index.words.hiding("harbour")
-    assert caplog.messages == ["a.csv: 1 dropped, no title and no text: row 4"]
+    assert caplog.messages[0] == "a.csv: 1 dropped, no title and no text: row 4"
     assert explorer.load(path, words=write("words.txt", hiding.text)).index.term_ids("harbour") == [-1]
+
+
+def test_a_word_list_in_python(folder):
+    rules = ["harbour", "same: bus = strike"]
+    expected = WordList.parse("\n".join(rules))
+    for given in (rules, set(rules), pd.Series(rules), expected):
+        assert explorer.load(folder, words=given).index.words == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("words", {"hide": ["bus"]}),
+        ("words", [("bus", "tram")]),
+        ("columns", "text"),
+        ("columns", ["text"]),
+        ("language", ["en", "de"]),
+        ("day_first", "no"),
+        ("links", pl.DataFrame({"from": [2], "to": [1]})),
+        ("links", [(2, 1)]),
+        ("into", None),
+        ("executor", 4),
+    ],
+)
+def test_an_option_of_the_wrong_kind_is_named(folder, name, value):
+    if name not in ("into", "executor"):
+        with pytest.raises(InputError, match=f"`{name}` takes"):
+            explorer.load(folder, **{name: value})
+    if name != "words":
+        with pytest.raises(InputError, match=f"`{name}` takes"):
+            explorer.import_documents([], **{"into": folder, name: value})
+
+
+PROSE = {
+    "en": "The ferry is not on the river any more, and we have to take a bus to Los Angeles.",
+    "de": "Die Fähre ist nicht mehr auf dem Fluss, und wir müssen mit dem Bus in die Stadt fahren.",
+    "es": "El barco ya no está en el río, y los vecinos tienen que ir a la ciudad con el autobús.",
+    "fr": "Le bac ne passe plus sur la rivière, et nous devons aller en ville avec les autres.",
+    "nl": "De veerboot is niet meer op de rivier, en wij moeten met de bus naar het dorp.",
+}
+
+
+@pytest.mark.parametrize("code", PROSE)
+def test_the_language_is_recognised_and_named(write, caplog, code):
+    path = write("a.csv", f'text\n"{PROSE["en"]}"\n' + f'"{PROSE[code]}"\n' * 9)
+    assert explorer.load(path).index.language == code
+    assert (f"Read as {LANGUAGES[code]}, recognised" in caplog.text) == (code != "en")
+    assert explorer.load(path, language="it").index.language == "it"
+
+
+def test_an_unclear_language_is_english_and_appending_keeps_it(write, tmp_path):
+    titles = write("a.csv", "title\n" + "Man dies in war\nLa Paz: Rio de Janeiro wins\n" * 50)
+    assert "English, as the text does not show" in str(explorer.import_documents(titles, into=tmp_path / "c"))
+    german = write("b.csv", f'text\n"{PROSE["de"]}"\n')
+    assert "Read as" not in str(explorer.import_documents(german, into=tmp_path / "c"))
+    assert explorer.load(tmp_path / "c").index.language == "en"
 
 
 def test_ids(write, folder):
@@ -147,6 +206,47 @@ def test_rows_without_ids_append_as_in_one_import(write, tmp_path, monkeypatch):
         explorer.import_documents(file, into=tmp_path / "steps")
     expected = [(f"doc-{number}", group) for number, group in enumerate("xxxxy", 1)]
     assert stored(tmp_path / "steps", "id", "group") == stored([first, second], "id", "group") == expected
+
+
+LONG = "The harbour strike went into its second week as the talks between the port and the union broke down again"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "total", "remark"),
+    [
+        (f"text,views\n{LONG},1\n", f"text,views\n{LONG},2\nNew,3\n", 2, "1 dropped, already there but"),
+        (f",text\n0,Old\n1,{LONG}\n", f",text\n0,{LONG}\n", 2, "1 dropped, already there but"),
+        (f"title,year,n\n{LONG[:40]},2020,1\n", f"title,year\n{LONG[:40]},2020\n", 1, "already there but"),
+        (f"text,year\n{LONG},2020\n", f"text,year\n{LONG},2021\n", 2, "1 read, 1 kept"),
+        ("text,who\nToo dear,Ann\n", "text,who\nToo dear,Bo\n", 2, "1 kept, though perhaps already there"),
+        (f"text,who\n{LONG},Ann\n{LONG},Bo\n", f"text,who\n{LONG},Cy\n", 3, "1 kept, though perhaps"),
+        (f"text,who\n{LONG},Ann\n", f"text,who\n{LONG},Bo\n{LONG},Cy\n", 3, "2 kept, though perhaps"),
+        ("text,who\nNo,Ann\n", "text,who,explorer_id,topic\nNo,Bo,doc-1,2\nNo,Ann,doc-2,2\n", 2, "1 dropped"),
+    ],
+    ids=["count", "index", "headline", "other date", "survey", "form letter", "later form letter", "export"],
+)
+def test_rows_without_ids_that_differ_in_other_columns(write, tmp_path, first, second, total, remark):
+    files, steps = [write("a.csv", first), write("b.csv", second)], tmp_path / "steps"
+    reports = [explorer.import_documents(file, into=steps) for file in files * 2]
+    assert remark in str(reports[1])
+    assert [report.total for report in reports[1:]] == [total] * 3
+    assert explorer.load(steps).records() == explorer.load(files).records()
+
+
+def test_markup_is_read_and_exported_as_it_was_written():
+    cells = {
+        '<p class="lead">Bus <b>fares</b>&nbsp;rise</p><p>Use &amp;lt;</p>': "Bus fares rise\n\nUse &lt;",
+        "<!DOCTYPE html><title>x</title><nav>Home</nav><h1>Fares</h1><script>a()</script>": "Fares",
+        "Dull.<br /><br />Too long.": "Dull.\n\nToo long.",
+        'Hi\n\nSee <a href="https://a.example">this</a>': "Hi\n\nSee this",
+        "AT&amp;T &amp;amp; caf&eacute;s &#x1F600; &lt;3 &lt;p&gt;": "AT&T & cafés 😀 <3 <p>",
+    }
+    mentions = ["Use <b> or <br> here", "a < b, c<d and e>f", "<p> opens and </p> closes it", "<b>Bold</b>"]
+    cells |= {cell: cell for cell in [*mentions, "R&D; a&notes; ?a=1&copy=2", "List<String> x"]}
+    frame = pl.DataFrame({"text": list(cells), "author": "Ann Lee &amp; Bo Ek"})
+    corpus = explorer.load(frame)
+    assert stored(corpus, "text", "authors") == [(text, ["Ann Lee", "Bo Ek"]) for text in cells.values()]
+    assert own_table(corpus.index.stored.rows()).equals(frame)
 
 
 @pytest.mark.parametrize(
