@@ -87,10 +87,11 @@ class Library:
         from explorer.corpus.loading import load
         from explorer.corpus.store import is_corpus
 
-        source, words = self._entry(key).source, self._words_file(key)
+        source = self._entry(key).source
         if key in self.own() and not is_corpus(Path(source)):
             raise InputError('This import did not finish. Add its files again under "Add yours".')
-        return load(source, words=words if words.exists() else None)
+        corpus, words = load(source), self.saved_words(key)
+        return corpus if words is None else corpus.with_words(words)
 
     def demo(self, key: str) -> Demo | None:
         from explorer.readers.demos import demo_of

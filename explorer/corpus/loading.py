@@ -79,7 +79,13 @@ def load(
         with suppress(OSError):
             os.utime(folder)
         corpus = open_corpus(folder)
-    return corpus if word_list is None else corpus.with_words(word_list)
+    corpus = corpus if word_list is None else corpus.with_words(word_list)
+    if words is not None:
+        from explorer.corpus.unmatched import unmatched_note
+
+        if note := unmatched_note(corpus.index, corpus.index.words.rules):
+            logging.getLogger("explorer").warning(note)
+    return corpus
 
 
 def import_documents(

@@ -123,11 +123,13 @@ def test_load_tells_of_dropped_rows_and_takes_a_word_list(write, caplog):
     assert explorer.load(path, words=write("words.txt", hiding.text)).index.term_ids("harbour") == [-1]
 
 
-def test_a_word_list_in_python(folder):
+def test_a_word_list_in_python(folder, caplog):
     rules = ["harbour", "same: bus = strike"]
     expected = WordList.parse("\n".join(rules))
     for given in (rules, set(rules), pd.Series(rules), expected):
         assert explorer.load(folder, words=given).index.words == expected
+    assert len(explorer.load(folder, words=[])) == len(explorer.load(folder, words=["bus", "harbuor"]))
+    assert caplog.messages == ["In the word list, but in no document: “harbuor”."]
 
 
 @pytest.mark.parametrize(
