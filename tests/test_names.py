@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from explorer import InputError, WordList
@@ -72,6 +73,24 @@ def test_the_word_list_merges_splits_types_and_hides_without_the_model(corpus, m
 
 def test_a_list_of_stop_words_hides_no_name(corpus):
     assert mentioned(corpus.with_words(WordList.parse("us\nwho")), 2) == mentioned(corpus, 2)
+
+
+def test_a_closing_copyright_notice_is_furniture(make_corpus):
+    notices = [
+        "© 2019 Quill B.V. Published by Quill.",
+        "(C) 2004 Quill Ltd.",
+        "Crown Copyright (c) 2008 Quill.",
+    ]
+    texts = [f"Reefs recover slowly. {notice}" for notice in notices]
+    texts += [
+        "Reefs die. Copyright law does not help.",
+        "Reefs die. (c) 2000 divers agree.",
+        "© Ann. Reefs die.",
+    ]
+    index = make_corpus(texts).index
+    kept = index.forms.gather(index.tokens[~index.furniture.repeat(np.diff(index.sentence_starts))]).to_list()
+    assert "Quill" not in kept
+    assert [kept.count(word) for word in ("Reefs", "law", "divers")] == [6, 1, 1]
 
 
 def test_furniture_holds_no_names_but_stays_in_the_text(news):

@@ -6,6 +6,8 @@ Three signs, each from the documents' own statistics:
 - it stands in an article of ordinary prose and has no word in lower case (datelines, bylines, credits);
 - it opens with two words, or shouts an ordinary word, as one outlet often does and hardly any other
   (captions, teasers, buttons).
+
+A copyright notice that closes a document is furniture by its form alone.
 """
 
 from typing import TYPE_CHECKING
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 RECURRENCES = 5  # documents, and days, before a repeated sentence is suspect
 PROSE_SENTENCES = 4  # that make a document an article
 LOWER, OPENS, FOLLOWS, SHOUTS = 1, 2, 4, 8  # what a form can be in a sentence, as bits
+NOTICE = r"^(\p{Lu}\w+ )?(?i:©|copyright (©|\( c \)|\d{4}))|^\( [cC] \) (19|20)\d\d ,? ?(\p{Lu}|by )"
+LONGEST_NOTICE = 80  # tokens
 
 
 def find_furniture(index: "Index") -> np.ndarray:
@@ -45,6 +49,7 @@ def find_furniture(index: "Index") -> np.ndarray:
     )
     found = _bare(index, documents, prose) | _labelled(index, documents, counted, openings.reshape(-1, 3))
     del openings
+    found[_notices(index, documents, in_body)] = True
     return (found | _recurring(index, documents, counted)) & in_body
 
 
@@ -108,6 +113,22 @@ def _bare(index: "Index", documents: np.ndarray, prose: np.ndarray) -> np.ndarra
     prose_counts = tally(documents[prose], index.size)
     is_article = (prose_counts >= PROSE_SENTENCES) & (2 * prose_counts > np.diff(index.document_sentences))
     return ~prose & is_article[documents]
+
+
+def _notices(index: "Index", documents: np.ndarray, in_body: np.ndarray) -> np.ndarray:
+    """The sentences from a copyright notice to the document's end, if that is near and some text came before."""
+    forms, starts = index.spellings["form"], index.sentence_starts[:-1]
+    opens = forms.is_in(["©", "(", "Copyright", "COPYRIGHT", "Crown"]).to_numpy()
+    suspects = np.flatnonzero(opens[index.tokens[starts]] & np.roll(in_body, 1))
+    rows = documents[suspects]
+    closing = index.document_starts[rows + 1] - starts[suspects] <= LONGEST_NOTICE
+    suspects = suspects[closing & (suspects > index.document_sentences[rows])]
+    words = [
+        forms.gather(index.tokens.take(starts[suspects] + at, mode="clip")).alias(str(at)) for at in range(7)
+    ]
+    is_notice = pl.select(pl.concat_str(words, separator=" ").str.contains(NOTICE)).to_series()
+    firsts = suspects[is_notice.to_numpy()]
+    return ranges(firsts, index.document_sentences[documents[firsts] + 1])
 
 
 def _labelled(index: "Index", documents: np.ndarray, counted: np.ndarray, forms: np.ndarray) -> np.ndarray:
