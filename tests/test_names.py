@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from explorer import InputError, WordList
+from explorer import InputError, WordList, neighbours
 
 
 def mentioned(corpus, row):
@@ -149,3 +149,27 @@ def test_a_pasted_stop_word_hides_no_name_that_is_spelled_like_it(make_corpus):
 def test_a_title_before_another_title_is_no_part_of_a_name(make_corpus):
     texts = [f"Then Anna Berg spoke {n} times. They gave Ms Berg Dr Holm as an aide." for n in range(6)]
     assert not make_corpus(texts).index.names.labels.str.contains("Ms|Dr").any()
+
+
+def test_legal_forms_plurals_and_bare_surnames_in_snippets_are_linked(make_corpus):
+    texts = [f"On day {day} Oracle Corp said that it won two Oscars and an Oscar." for day in range(4)]
+    texts += [f"The company said that Oracle hired {points} staff." for points in range(3)]
+    texts += [f"On day {day} Angela Merkel flew to Russia and to Poland." for day in range(6)]
+    texts += [f"At {hour} we saw Merkel leave Russia for Poland." for hour in range(40)]
+    corpus = make_corpus(texts)
+    assert mentioned(corpus, 0)[:1] == mentioned(corpus, 4) == ["Oracle"]
+    assert len(set(mentioned(corpus, 0)[1:])) == 1
+    assert mentioned(corpus, 20)[0] == "Angela Merkel"
+
+
+def test_a_typed_name_may_have_a_title_and_is_told_from_a_group_or_a_namesake(make_corpus):
+    corpus = make_corpus(
+        [
+            "Then Bill Clinton met the Democrats and Mr Clinton left.",
+            "We saw Hillary Clinton and Bill Clinton.",
+        ]
+    )
+    assert neighbours(corpus, "Mr Bill Clinton").centre[0].label == "Bill Clinton"
+    assert neighbours(corpus, "Clinton").note.endswith("Others of that name: Hillary Clinton.")
+    with pytest.raises(InputError, match="group of people.*type: Democrats = organisation"):
+        neighbours(corpus, "Democrats")

@@ -69,7 +69,8 @@ def namesakes(make_corpus):
             "Many Democrats met in one session, as they may.",
             "Doctors fight AIDS, and ICE agents came in May.",
             "The aid came late, since ice and more ice aids nobody. Two NGOs broke.",
-            "One NGO is left for the vote.",
+            "One NGO is left for the vote (c).",
+            "We wrote it in C++ twice.",
         ]
     )
 
@@ -89,6 +90,8 @@ def namesakes(make_corpus):
         '"The aid"': [4],
         "NGO": [4, 5],
         "VOTE": [5],
+        "C++": [6],
+        "C#": [],
     }.items(),
 )
 def test_a_name_or_acronym_is_not_stemmed_into_another_word(namesakes, query, rows):

@@ -6,7 +6,6 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from explorer.arrays import tally
 from explorer.corpus.index import Index
 from explorer.corpus.lexicon import read_words
 from explorer.text.languages import language
@@ -98,7 +97,7 @@ def _personal_uses(index: Index, key: str) -> int:
     def build() -> dict:
         names = index.names
         columns = {"key": names.labels.str.to_lowercase().str.split(" ")}
-        people = pl.DataFrame(columns | {"uses": tally(names.entities, len(names.labels))})
+        people = pl.DataFrame(columns | {"uses": names.uses})
         return {"table": people.filter(names.types == "person").explode("key").group_by("key").sum()}
 
     return int(index.cached("personal words", build)["table"].filter(pl.col("key") == key)["uses"].sum())

@@ -92,7 +92,8 @@ def patterns(index: Index, text: str) -> list[Pattern]:
 
 def _pattern(index: Index, text: str) -> Pattern:
     words = typed_words(index, re.sub(r"(?<=\w)[-‐‑](?=\w)", " ", text))
-    words = [word for word in words if word["kind"] != Kind.PUNCTUATION]
+    signs = "".join(re.findall(r"(?<=\w)[+#]+(?!\w)", text))  # part of the word, in C++ and C#
+    words = [word for word in words if word["kind"] != Kind.PUNCTUATION or word["form"] in signs]
     if len(words) > LONGEST_PHRASE:
         raise InputError(f"A phrase may have {LONGEST_PHRASE} words at most.")
     places: dict[int, int] = Counter()

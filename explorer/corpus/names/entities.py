@@ -12,7 +12,7 @@ from explorer.corpus.index import Index
 from explorer.corpus.names.asking import GROUP, NO_NAME, ORGANISATION, OTHER, PERSON, PLACE
 from explorer.corpus.names.compounds import compounds, numbered
 from explorer.corpus.names.dictionary import Dictionary
-from explorer.corpus.names.linking import Links, fold
+from explorer.corpus.names.linking import LEGAL_FORM, Links, fold
 from explorer.corpus.names.spotting import WORDLIKE, Name, find_mentions, name_words
 from explorer.corpus.names.stands import Stands
 from explorer.corpus.names.surnames import resolve, short_forms
@@ -66,6 +66,8 @@ def find_names(index: Index) -> Values:
         "entities": pl.DataFrame([thing[:2] for thing in things], {"label": str, "type": str}, orient="row"),
         "spellings": pl.DataFrame(spellings, schema),
         "leftovers": pl.DataFrame({"word": leftovers}, {"word": str}),
+        "groups": pl.DataFrame({"key": [links.keys[n] for n in unused if types[n] == GROUP]}, {"key": str}),
+        "titles": spotted["titles"],
         "entities_meant": entities,
         "is_demonym": np.array([type == GROUP for type in types], bool)[found],
         "document_mentions": offsets(tally(documents[kept], index.size)),
@@ -92,6 +94,7 @@ def _spot(index: Index) -> Values:
     ]
     return mentions | {
         "names": pl.DataFrame(listed, {"name": str, "type": str}, orient="row"),
+        "titles": pl.DataFrame({"word": sorted(known.titles)}),
         "found": np.argsort(order).astype(np.int32)[mentions["found"]],
     }
 
@@ -158,7 +161,10 @@ def _best(members: list[int], links: Links, counts: np.ndarray) -> tuple[Name, s
     if len(members) == 1:
         return links.names[members[0]], links.types[members[0]]
     uses = links.stands.counts
-    shown = max(members, key=lambda name: uses[name] * (4 if len(links.names[name]) > 1 else 1))
+    plain = [name for name in members if not LEGAL_FORM.fullmatch(links.names[name][-1])] or members
+    if all(links.types[name] == PERSON for name in plain):
+        plain = [name for name in plain if len(links.names[name]) > 1] or plain
+    shown = max(plain, key=lambda name: uses[name] * (4 if len(links.names[name]) > 1 else 1))
     votes: Counter[str] = Counter()
     for name in members:
         votes[links.types[name]] += 0 if links.types[name] == OTHER else counts[name]

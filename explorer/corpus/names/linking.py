@@ -15,11 +15,13 @@ from explorer.corpus.names.stands import Stands
 
 ALIKE = 0.5  # cosine of two names' company from which they may be one
 VERY_ALIKE = 0.6
+FEW_NAMES = 8  # in a post or a snippet, on average
 PEOPLE_TO_PLACE = 5  # times as many documents, at most
 MOST_DEMONYMS = 10_000  # names among which they are sought
 
 Pairs = Iterator[tuple[int, int]]
 
+LEGAL_FORM = re.compile(r"(?i:inc|corp|corporation|co|ltd|limited|plc|llc|gmbh)\.?|AG|SA|NV|SpA")
 _ARTICLE = re.compile(r"^[ae]l-", re.IGNORECASE)
 _DEMONYM = re.compile(r"(an|ese|ish)s?$")  # for those that the model took for something else
 # Countries whose names share no spelling, so that nothing else could propose them.
@@ -70,8 +72,11 @@ class Links:
             self._first_names,
             self._acronyms,
             self._initials,
+            self._companies,
+            self._plurals,
             self._bodies,
             self._short_forms,
+            self._bare_surnames,
             self._peoples,
         ):
             for one, other in rule():
@@ -115,12 +120,18 @@ class Links:
             if len(name) != 2:
                 continue
             other = commonest.setdefault((name[0][:2], _ARTICLE.sub("", name[1])), number)
+            similar = commonest.setdefault((name[0][:1], _ARTICLE.sub("", name[1])), number)
+            other = similar if other == number else other
             if other == number:
                 continue
             if SequenceMatcher(None, name[0], self.names[other][0]).ratio() >= 0.8:
                 if self.stands.alike(number, other, ALIKE / 2):
                     yield number, other
-            elif self.stands.alike(number, other, ALIKE) and self.stands.shared(number, other) < 0.5:
+            elif (
+                name[0][:2] == self.names[other][0][:2]
+                and self.stands.alike(number, other, ALIKE)
+                and self.stands.shared(number, other) < 0.5
+            ):
                 yield number, other
 
     def _acronyms(self) -> Pairs:
@@ -159,6 +170,49 @@ class Links:
             full = commonest.get((name[0].removesuffix("."), *name[1:]))
             if full is not None and self.stands.shared(number, full) >= 0.5:
                 yield number, full
+
+    def _companies(self) -> Pairs:
+        """Oracle Corp and Oracle; Apple Computer Inc and Apple, if they keep the same company."""
+        for number, name in enumerate(self.names):
+            if len(name) > 1 and LEGAL_FORM.fullmatch(name[-1]) and not LEGAL_FORM.fullmatch(name[0]):
+                self.types[number] = ORGANISATION
+                whole, first = (
+                    self._short(part, ORGANISATION, OTHER, PERSON) for part in (name[:-1], name[:1])
+                )
+                if whole is not None:
+                    yield number, whole
+                if (
+                    first is not None
+                    and self.stands.counts[number] > 2
+                    and self.stands.alike(number, first, ALIKE)
+                ):
+                    yield number, first
+
+    def _plurals(self) -> Pairs:
+        """Oscars and Oscar."""
+        for number, name in self._of(ORGANISATION, OTHER, PERSON):
+            plural = self._short((*name[:-1], name[-1] + "s"), ORGANISATION, OTHER, PERSON)
+            if plural is None or self._is_surname[number]:
+                continue
+            if self.stands.together(number, plural) >= 3 and self.stands.shared(number, plural) >= 0.3:
+                yield number, plural
+
+    def _bare_surnames(self) -> Pairs:
+        """In short items a well-known person is seldom named in full, but keeps the same company when he is."""
+        if self.stands.names_per_document > FEW_NAMES:
+            return  # An article would name him in full, so there a bare surname is someone else's.
+        counts, bearers = self.stands.counts, defaultdict(list)
+        for number, name in self._of(PERSON):
+            if len(name) > 1 and len(name[-1]) > 1 and counts[number]:
+                bearers[name[-1:]].append(number)
+        for surname, own in bearers.items():
+            bare = self._short(surname, PERSON, OTHER)
+            if bare is not None and counts[bare] > 10:
+                usual = max(own, key=counts.__getitem__)
+                same = [one for one in own if self.root(one) == self.root(usual)]
+                is_usual = 3 * counts[same].sum() > 2 * counts[own].sum() and counts[usual] > 4
+                if is_usual and self.stands.alike(bare, usual, ALIKE / 2):
+                    yield bare, usual
 
     def _bodies(self) -> Pairs:
         """US Senate and Senate; House of Representatives and House; Department of Justice and Justice Department."""

@@ -31,6 +31,10 @@ class Stands:
         few, many = sorted((self.documents(one), self.documents(other)), key=len)
         return int(np.count_nonzero(many.take(many.searchsorted(few), mode="clip") == few))
 
+    @property
+    def names_per_document(self) -> float:
+        return self._names.nnz / max(1, self._names.shape[0])
+
     def shared(self, one: int, other: int) -> float:
         """The share of the rarer name's documents that hold the other too."""
         return self.together(one, other) / max(1, min(self.counts[one], self.counts[other]))

@@ -18,6 +18,8 @@ from explorer.methods.topics.result import Link, Topic
 if TYPE_CHECKING:
     import networkx as nx
 
+NAMESAKES = 5
+
 
 @dataclass(frozen=True, eq=False)
 class Neighbours(Result):
@@ -27,11 +29,15 @@ class Neighbours(Result):
     entities: dict[Node, float]  # best first
     terms: dict[Node, float]
     links: list[Link]
+    namesakes: tuple[str, ...] = ()  # others whom a typed surname may mean
 
     @property
     def note(self) -> str:
         names, count = " and ".join(node.label for node in self.centre), len(self.evidence())
-        return f"{names}: {count:,} of {len(self.corpus):,} documents."
+        others = f" Others of that name: {', '.join(self.namesakes)}." * bool(self.namesakes)
+        if not count and not self.nodes.index.names.uses[[node.number for node in self.centre]].all():
+            others += " A name that stands only in credits, or in its own outlet, is not counted."
+        return f"{names}: {count:,} of {len(self.corpus):,} documents.{others}"
 
     def records(self) -> list[dict[str, Any]]:
         return [
@@ -77,7 +83,10 @@ def neighbours(corpus: Corpus, *names: str | Node, top: int = 10) -> Neighbours:
     entities, terms, links = nearest(network, nodes, centre, entities=top, terms=top)
     if len(centre) == 2 and (weight := network.edges(centre[0].number).weights[centre[1].number]):
         links.insert(0, Link(centre[0], centre[1], weight, "seed"))
-    return Neighbours(corpus, nodes, centre, entities, terms, links)
+    bearers = (corpus.index.names.bearers(name)[:NAMESAKES] for name in names if isinstance(name, str))
+    others = (nodes.node(number) for own in bearers for number in own)
+    namesakes = tuple(node.label for node in others if node.type == "person" and node not in centre)
+    return Neighbours(corpus, nodes, centre, entities, terms, links, namesakes)
 
 
 def nearest(
