@@ -12,6 +12,7 @@ import explorer
 from explorer.corpus.phrases import phrases
 from explorer.errors import InputError
 from explorer.methods.communities import communities, example_query, finding
+from tests.posts import word
 
 SUBJECTS = {
     "tides": "The harbour tide lifts each ferry. A tide gauge measures the current near the pier.",
@@ -191,6 +192,32 @@ def test_without_links_the_best_other_kind_is_used_and_named(make_corpus, links,
     assert members(result) == subject_ids()
     with pytest.raises(InputError, match="do not link to each other"):
         communities(corpus, "survey", links="stated")
+
+
+@pytest.mark.parametrize("query", ["@herald", "@HERALD survey", "@her*"])
+def test_a_handle_that_the_query_asks_for_links_nothing(make_corpus, query):
+    corpus = make_corpus([f"{text[:-1]}, says @Herald" for text in subject_texts()])
+    result = communities(corpus, query)
+    assert result.links == "similarity" and members(result) == subject_ids()
+    assert not communities(corpus, query, links="mentions").graph.number_of_edges()
+
+
+def test_a_name_that_the_query_asks_for_links_nothing(make_corpus):
+    corpus = make_corpus([f"The {word('zo', row)} was with Angela Merkel at {row}." for row in range(20)])
+    assert corpus.index.names.labels.to_list() == ["Angela Merkel"]
+    assert not communities(corpus, '"Angela Merkel"').graph.number_of_edges()
+
+
+@pytest.mark.parametrize("links", ["authors", "mentions"])
+def test_a_large_group_with_one_name_has_no_hubs_in_its_first_rows(make_corpus, links):
+    texts = [f"survey {word('zo', row)} @herald" for row in range(150)]
+    corpus = make_corpus({"text": texts, "authors": [["Ann Lee"]] * len(texts)}, "other")
+    assert {degree for _, degree in communities(corpus, "survey", links=links).graph.degree} == {20}
+
+
+def test_among_documents_of_one_author_the_most_alike_are_linked(make_corpus):
+    corpus = make_corpus({"text": subject_texts(), "authors": [["Ann Lee"]] * 3 * SIZE})
+    assert members(communities(corpus, "survey", links="authors")) == subject_ids()
 
 
 def test_a_mention_in_a_sign_off_links_nothing(make_corpus):

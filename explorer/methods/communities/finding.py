@@ -18,7 +18,13 @@ from explorer.errors import InputError, check_choice, check_whole
 from explorer.methods.communities import words
 from explorer.methods.communities.correlation import MEASURES
 from explorer.methods.communities.links import LINKS, link_graph, stated_graph
-from explorer.methods.communities.matching import ENOUGH_WHOLE, find_matches, query_terms, query_uses
+from explorer.methods.communities.matching import (
+    ENOUGH_WHOLE,
+    find_matches,
+    query_forms,
+    query_terms,
+    query_uses,
+)
 from explorer.methods.communities.matrices import entries
 from explorer.methods.communities.result import Communities
 from explorer.methods.communities.rules import Groups, explorer_groups, paper_groups
@@ -117,7 +123,7 @@ def _find(
     )
     rows, holds = found.rows[kept], found.holds[kept]
     vectors = cache(partial(words.text_vectors, index, rows, asked))
-    links, graph, kept = link_graph(corpus, rows, vectors, links)
+    links, graph, kept = link_graph(corpus, rows, vectors, links, query_forms(index, query))
     rows, holds = rows[kept], holds[kept]
     # Stated links belong to one document; inferred ones were drawn for one copy of each text.
     copies = _copies(index, found.rows[: 0 if links == "stated" else None], rows)

@@ -48,13 +48,13 @@ def find_matches(corpus: Corpus, query: Query, *, partial: bool) -> Matches:
 
 def query_terms(index: Index, query: Query) -> np.ndarray:
     """For each term, whether it is a word of the query, in any form that the query matches."""
-    terms = index.form_terms[_query_forms(index, query)]
+    terms = index.form_terms[query_forms(index, query)]
     return np.bincount(terms[terms >= 0], minlength=len(index.terms)) > 0
 
 
 def query_uses(index: Index, query: Query, rows: np.ndarray) -> np.ndarray:
     """How often each of these documents uses a word of the query."""
-    wanted = _query_forms(index, query) & (index.form_kinds != Kind.STOP)
+    wanted = query_forms(index, query) & (index.form_kinds != Kind.STOP)
     return np.bincount(find_forms(index, rows, wanted)[0], minlength=len(rows))
 
 
@@ -70,7 +70,7 @@ def find_forms(index: Index, rows: np.ndarray, wanted: np.ndarray) -> tuple[np.n
     return np.searchsorted(index.document_starts[rows], places, "right") - 1, index.tokens[places]
 
 
-def _query_forms(index: Index, query: Query) -> np.ndarray:
+def query_forms(index: Index, query: Query) -> np.ndarray:
     wanted = np.zeros(len(index.forms), bool)
     for word in query.words:
         for pattern in patterns(index, word):

@@ -21,6 +21,7 @@ def most_alike(vectors: csr_array, keep: int) -> csr_array:
     """Each row's dot product with its `keep` nearest rows.
 
     Where a feature is too common to pair all its holders, each meets only those next to it in row order.
+    Among equals a row takes those that follow it, round the end, so that the first rows are no hubs.
     """
     holders = csr_array(vectors.T)
     window = max(NEIGHBOUR_STEPS // (2 * max(vectors.nnz, 1)), keep)
@@ -76,8 +77,10 @@ def _most_alike(
             feature = features[entry]
             first = max(holder_starts[feature], own_place[feature] - window)
             last = min(holder_starts[feature + 1], own_place[feature] + window + 1)
+            own = own_place[feature]
             own_place[feature] += 1
-            for place in range(first, last):
+            for step in range(own, own + last - first):
+                place = step if step < last else step - last + first
                 other = holders[place]
                 if products[other] == 0:
                     met[meetings] = other
