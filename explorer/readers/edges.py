@@ -48,7 +48,7 @@ ENDS = [
 
 
 class Edges:
-    """The first two columns say from where and to where, unless a header names them."""
+    """The first two columns say from where and to where, unless a header names them. Row numbers are skipped."""
 
     def __init__(self, path: Path) -> None:
         self.name = path.name
@@ -56,13 +56,23 @@ class Edges:
             cells = _cells(InputFile(self.name, path))
         if cells.width < 2 or cells.is_empty():
             raise InputError(f"{self.name} is not an edge list: each row needs a citing and a cited id.")
+        width, is_headed = cells.width, False
+        while cells.width > 2 and _is_index(cells):
+            is_headed |= cells[0, 0] != "0"
+            cells = cells[:, 1:]
         first = [name_key(cell or "") for cell in cells.row(0)]
         start = next((first.index(name) for name in STARTS if name in first), None)
         end = next((first.index(name) for name in ENDS if name in first), None)
         if start is None or end is None:
             start, end = 0, 1
         else:
-            cells = cells[1:]
+            is_headed = True
+        citing, cited = (
+            f"'{cells[0, at]}'" if is_headed and cells[0, at] else f"column {width - cells.width + at + 1}"
+            for at in (start, end)
+        )
+        self._columns = f" (from {citing} to {cited})" * (width > 2)
+        cells = cells[int(is_headed) :]
         pairs = pl.DataFrame({"id": tidy(cells[:, start]), "more": tidy(cells[:, end])}).drop_nulls()
         self._lists = pairs.unique(maintain_order=True).group_by("id", maintain_order=True).agg("more")
         self._used = pl.Series(dtype=pl.String)
@@ -82,9 +92,20 @@ class Edges:
         total, lost = (int(lists["more"].list.len().sum()) for lists in (self._lists, unused))
         if lost == total:
             example = f", such as '{unused['id'][0]}'," if total else ""
-            raise InputError(f"None of the citing ids in {self.name}{example} is the id of a document.")
-        summary = f"{self.name}: {total - lost:,} of {total:,} links added"
+            raise InputError(
+                f"None of the citing ids in {self.name}{self._columns}{example} is the id of a document."
+            )
+        summary = f"{self.name}{self._columns}: {total - lost:,} of {total:,} links added"
         return summary + (f"; the others start at unknown ids, such as '{unused['id'][0]}'" if lost else "")
+
+
+def _is_index(cells: pl.DataFrame) -> bool:
+    """Whether the first column is row numbers: without a heading among headed columns, or plain 0, 1, 2..."""
+    column = cells[:, 0]
+    if cells[0, 1] and re.fullmatch(r"(Unnamed: [\d.]+)?", column[0] or ""):
+        return column[1:].str.contains(r"^\d+$").all()
+    numbers = column.drop_nulls()
+    return len(numbers) > 2 and (numbers == pl.int_range(len(numbers), eager=True).cast(pl.String)).all()
 
 
 def _cells(file: InputFile) -> pl.DataFrame:
