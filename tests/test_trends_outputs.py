@@ -9,7 +9,7 @@ from click.testing import CliRunner
 import explorer
 from explorer.cli import main
 from explorer.views.offstage import drawn_parts, offstage, unseen_page
-from tests.posts import columns, day, word
+from tests.posts import CROWD, chatter, columns, day, word
 
 TOO_FEW = "too few for a forecast"
 LONG_PHRASE = "counterrevolutionary demonstration"
@@ -103,3 +103,40 @@ def test_too_few_documents_have_no_forecast_and_no_track_record_anywhere(sparse,
 def test_the_numbers_of_the_breakouts_chart_hold_whole_phrases(sparse, tmp_path):
     saved = explorer.save(explorer.trends(sparse, at=day(46)), tmp_path / "a.csv", what="numbers", figure=2)
     assert f"{LONG_PHRASE} · {day(46)}" in saved.read_text()
+
+
+@pytest.fixture(scope="module")
+def storm(make_corpus):
+    """A story that starts small and has a large offshoot, and thirteen others that start larger."""
+    posts = [*chatter(48), *((today + 120, *post) for today, *post in chatter(5))]
+    posts += [(30, author, f"storm, {n}") for n, author in enumerate(CROWD[:12])]
+    posts += [(32, author, f"storm, {n}, {more}") for n, author in enumerate(CROWD) for more in range(2)]
+    posts += [(33, author, f"{'storm, ' * (n < 16)}dike, {n}") for n, author in enumerate(CROWD[:45])]
+    for story in range(13):
+        posts += [
+            (35 + story, author, f"{word('news', story)}, {author[4:]}") for author in CROWD[: 20 + story]
+        ]
+    return make_corpus(columns(posts), "other")
+
+
+def test_the_landmarks_are_the_stories_with_the_highest_peaks_each_once(storm):
+    result = explorer.trends(storm)
+    assert "dike" in [story.phrase for story in result.breakouts()]
+    first, *others = result.landmarks
+    assert (first.phrase, first.broke_out) == ("storm", day(30)) and first.documents >= 128
+    assert [story.phrase for story in others] == [word("news", story) for story in range(2, 13)]
+
+
+@pytest.mark.parametrize("start", [0, 120])
+def test_nothing_is_predicted_without_a_past(storm, start):
+    for today in range(start, start + 3):
+        result = explorer.trends(storm, at=day(today))
+        assert result.records() == result.predicted == result.at(day(today), forecast="trust").predicted == []
+        assert "Too little came before" in result.note
+    assert explorer.trends(storm, at=day(start + 4)).predicted
+    assert max(row["needed"] for row in explorer.trends(storm, at="all").records()) < 200
+
+
+def test_the_track_record_of_an_earlier_date_says_that_it_is_of_all_history(outlets):
+    (whole, plain), (then, note) = (command(outlets, "--backtest", *at) for at in ([], ["--at", day(25)]))
+    assert then == whole and "of all history" in note and "of all history" not in plain

@@ -11,6 +11,7 @@ from explorer.corpus.evidence import Evidence
 from explorer.errors import InputError
 from explorer.methods.trends import Trends, trends
 from explorer.methods.trends.replay import Story
+from explorer.methods.trends.result import NO_PAST
 from explorer.methods.trends.settings import DEFAULTS, MOST_USED
 from explorer.views import palette
 from explorer.views import trends_figures as figures
@@ -180,7 +181,7 @@ class TrendsPage(Page):
         self.landmarks.show(figures.landmark_figure(result))
         reveal(self.landmarks, bool(result.landmarks))
         none = Markup('<p class="ex-hint">Nothing has broken out yet.</p>') * (not result.landmarks)
-        self._caption.write(HEAD.format(self.landmarks.title, "documents") + none)
+        self._caption.write(HEAD.format(self.landmarks.title, "documents at the peak") + none)
         likely = [story for story in result.predicted if story.score >= _WORTH_A_LOOK]
         stories = [*likely, *result.hot, *result.predicted, *result.rising]
         followed = [story for story in stories if story.phrase == self._followed]
@@ -238,7 +239,8 @@ class TrendsPage(Page):
         for part in self.curve, self.backers:
             reveal(part, story is not None)
         if story is None:
-            return self._why.write("No phrase stands out at this date. Move the slider to another.")
+            why = NO_PAST if result.lacks_past else "No phrase stands out at this date."
+            return self._why.write(f"{why} Move the slider to another.")
         self._why.write(Markup("<h2>{}</h2><p>{}</p>").format(story.phrase, figures.reasons(result, story)))
         curve = result.curve(story)
         self._curve_dates, self.curve.title = curve.dates, story.phrase

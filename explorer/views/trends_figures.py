@@ -132,15 +132,15 @@ def curve_figure(result: Trends, story: Story, curve: Curve) -> Figure:
 
 
 def landmark_figure(result: Trends) -> Figure:
-    """A bar for each large breakout, in order of time. Those after the replayed date are pale."""
+    """A bar for the peak of each large story, dated by its breakout. Those after the replayed date are pale."""
     stories = result.landmarks
-    names, ticks = [], []
-    for story in stories:
-        both, date = ", ".join([story.phrase, *company(story)[:1]]), result.short(story.date)
+    names, ticks, dates = [], [], [story.broke_out or story.date for story in stories]
+    for story, date in zip(stories, map(result.short, dates), strict=True):
+        both = ", ".join([story.phrase, *company(story)[:1]])
         label = both if len(both) <= _LONGEST_LABEL else story.phrase
         names.append(f"{chart.plain(label)} · {date}")
         ticks.append(f"{chart.plain(shortened(label, _LONGEST_LABEL))} · {date}")
-    colours = [palette.blend(palette.RED, "#ffffff", 0.55 * (story.date > result.date)) for story in stories]
+    colours = [palette.blend(palette.RED, "#ffffff", 0.55 * (date > result.date)) for date in dates]
     bars: dict[str, Any] = {
         "type": "bar",
         "orientation": "h",
@@ -151,7 +151,8 @@ def landmark_figure(result: Trends) -> Figure:
         "constraintext": "none",
         "cliponaxis": False,
         "marker": {"color": colours},
-        "hovertemplate": "%{y}: %{x:,} documents<extra></extra>",
+        "hovertext": [result.short(story.date) for story in stories],
+        "hovertemplate": "%{y}: %{x:,} documents at its peak, %{hovertext}<extra></extra>",
     }
     return chart.figure(
         bars,

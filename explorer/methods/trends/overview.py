@@ -9,7 +9,8 @@ from explorer.methods.trends.replay import Replay, Story
 from explorer.methods.trends.settings import POSTS_PER_CYCLE
 from explorer.methods.trends.watch import LISTS, Watch
 
-_LANDMARKS = 12
+_LANDMARKS, _CANDIDATES = 12, 100
+_PART = 0.25  # of a phrase's posts; unrelated stories share a few in a hundred
 _LIVELY = 0.5  # breakouts expected of a top ten
 
 
@@ -25,17 +26,35 @@ class Overview:
 
     @cached_property
     def landmarks(self) -> list[Story]:
-        """The largest breakout of each stretch of history, then the next largest; in order of time."""
-        rows = self.breakouts[np.argsort(-self.breakouts["score"], kind="stable")]
-        rows = rows[np.sort(np.unique(rows["key"], return_index=True)[1])]
-        busy = self.stream.busy_cycles
-        # Half are spread over time, so that one busy month does not take every place.
-        stretches = np.searchsorted(busy, rows["cycle"]) * (_LANDMARKS // 2) // len(busy)
-        order = dict.fromkeys([*np.unique(stretches, return_index=True)[1], *range(len(rows))])
-        return [
-            next(story for story in Replay(self.watch, cycle).stories("new") if story.key == key)
-            for cycle, key in sorted(rows[list(order)[:_LANDMARKS]][["cycle", "key"]].tolist())
+        """The largest stories at their peaks. A phrase whose posts often tell a larger one is a part of that."""
+        settings, found = self.stream.settings, list[tuple[Story, np.ndarray]]()
+        for cycle, key in self._peaks()[:_CANDIDATES][["cycle", "key"]].tolist():
+            replay = Replay(self.watch, cycle)
+            story = next(story for story in replay.stories("hot") if story.key == key)
+            posts = replay.holding(story, cycle - settings.quiet, cycle + settings.quiet)
+            own = replay.holding(story, cycle - settings.window + 1, cycle)
+            shares = [np.isin(own, told).mean() for _, told in found]
+            if max(shares, default=0) >= _PART:
+                at = int(np.argmax(shares))
+                found[at] = found[at][0], np.union1d(found[at][1], posts)
+            else:
+                found.append((story, posts))
+            if len(found) == _LANDMARKS:
+                break
+        return sorted((story for story, _ in found), key=lambda story: story.broke_out or "")
+
+    def _peaks(self) -> np.ndarray:
+        """Each phrase's strongest row as a story's head, in a hot spell from its breakout on; highest first."""
+        rows = self.watch.hot_rows[np.argsort(self.watch.hot_rows["key"], kind="stable")]
+        places = np.arange(len(rows))
+        firsts = np.maximum.accumulate(places * rows["is_new"])
+        began = rows[firsts]
+        is_unbroken = rows["cycle"] - began["cycle"] <= np.minimum(places - firsts, self.stream.settings.past)
+        rows = rows[
+            is_unbroken & began["is_new"] & (began["key"] == rows["key"]) & (rows["key"] == rows["head"])
         ]
+        rows = rows[np.argsort(-rows["score"], kind="stable")]
+        return rows[np.sort(np.unique(rows["key"], return_index=True)[1])]
 
     @cached_property
     def can_forecast(self) -> bool:

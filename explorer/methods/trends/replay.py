@@ -66,8 +66,19 @@ class Replay:
         self.watch, self.cycle = watch, cycle
         self.stream, self.settings = watch.stream, watch.stream.settings
 
+    @property
+    def lacks_past(self) -> bool:
+        """Whether so little came before the window that all its authors together could make nothing hot."""
+        [(_, _, factor, repeats)] = self.watch.history.bars[self.cycle].tolist()
+        if factor <= self.settings.rise * self.settings.past:
+            return False
+        voices = self.stream.voices[self.stream.places(self.cycle - self.settings.window + 1, self.cycle)]
+        return bool((factor * self.settings.rise) ** 0.5 > len(np.unique(voices)) * repeats)
+
     def stories(self, kind: str, top: int | None = None) -> list[Story]:
         """One of `LISTS`, or "new": the hot stories whose leading phrase broke out in this cycle."""
+        if self.lacks_past:
+            return []
         rows = self.watch.listed[self.cycle]
         rows = rows[rows["kind"] == LISTS.index("hot" if kind == "new" else kind)]
         phrases, is_hot = np.array(self._spelt(rows), object), kind in ("hot", "new")
@@ -121,7 +132,7 @@ class Replay:
         first = max(self.cycle - self.settings.past, stream.cycles[0])
         last = min(self.cycle + 2 * self.settings.horizon, stream.cycles[-1])
         counted = np.arange(first - history.depth + 1, last + 1)
-        posts = self._holding(story, counted[0] - window + 1, last)
+        posts = self.holding(story, counted[0] - window + 1, last)
         posts = posts[np.argsort(stream.voices[posts], kind="stable")]
         voices, written = stream.voices[posts], stream.cycles[posts]
         bars = history.bars.between(counted[0], last)
@@ -150,7 +161,7 @@ class Replay:
         stream, words = self.stream, [story.phrase]
         leader = next((leader for leader in story.leaders if leader.name == author), None)
         first, last = self._span(story, date, of_leader=leader is not None)
-        posts = self._holding(story, first, last)
+        posts = self.holding(story, first, last)
         if author:
             posts = posts[stream.is_by(posts, author)]
             words += leader.phrases if leader else ()
@@ -160,7 +171,7 @@ class Replay:
 
     def authors(self, story: Story) -> dict[str, int]:
         def written(*, of_leader: bool) -> dict[str, int]:
-            posts = self._holding(story, *self._span(story, None, of_leader=of_leader))
+            posts = self.holding(story, *self._span(story, None, of_leader=of_leader))
             pairs = np.unique(pair(*self.stream.signers(posts)))
             authors, counts = np.unique(unpair(pairs)[1], return_counts=True)
             order = np.argsort(-counts, kind="stable")
@@ -188,7 +199,7 @@ class Replay:
         label = f"{author or 'Those who were'} early{f' on {subject}' if subject else ''}"
         return Evidence(label, rows, self._named(leads["key"])[:_MARKED])
 
-    def _holding(self, story: Story, first: int, last: int) -> np.ndarray:
+    def holding(self, story: Story, first: int, last: int) -> np.ndarray:
         """The posts of these cycles that hold the phrase, under the word classes of the replayed cycle."""
         return self.watch.reader.holding(self.stream.places(first, last), story.key, story.start, self.cycle)
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 FORECASTS = ("explorer", "trust")
+NO_PAST = "Too little came before this date to tell what is usual, so nothing is hot or predicted."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,13 +67,18 @@ class Trends(Result):
         return self.overview.can_forecast
 
     @property
+    def lacks_past(self) -> bool:
+        """True at the start and after a long gap, while nothing can be hot. Nothing is predicted then."""
+        return self._now.lacks_past
+
+    @property
     def lively_date(self) -> str:
         """The date that the tab opens on: the last, unless little was expected then."""
         return self.watch.stream.label(self.overview.lively_cycle)
 
     @property
     def landmarks(self) -> list[Story]:
-        """A dozen large breakouts from all of history, in order of time."""
+        """The dozen largest stories of all history, each at its peak, in the order in which they broke out."""
         return self.overview.landmarks
 
     def at(self, date: Day | None, *, forecast: str | None = None) -> "Trends":
@@ -192,10 +198,14 @@ class Trends(Result):
         ]
         if not self.can_forecast:
             parts.append(f"The documents, about {each:.0f} per {cycle}, are too few for a forecast.")
+        elif self.lacks_past:
+            parts.append(NO_PAST)
         elif not self.predicted:
             parts.append("Too few phrases are shared at this date to predict anything.")
         elif now - int(stream.cycles[0]) < settings.past:
             parts.append("With so little past, the forecast is a guess.")
+        if self.can_forecast and now < stream.cycles[-1]:
+            parts.append("The track record is of all history, later dates included.")
         return " ".join(filter(None, parts))
 
     @property
