@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from explorer.readers.report import ImportReport
     from explorer.readers.table import Table
 
-READING = 3  # raise it when the same file or demo would give other documents, to read cached corpora again
+READING = 4  # raise it when the same file or demo would give other documents, to read cached corpora again
 UNUSED_SECONDS = 30 * 86_400
 DEMO = "demo:"
 
