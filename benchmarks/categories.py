@@ -1,10 +1,12 @@
 """Categories from names alone: documents, phrases, specificity and speed. Labels never reach the method."""
 
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from scipy.stats import spearmanr
+from threadpoolctl import threadpool_limits
 
 import explorer
 from benchmarks.harness import fresh_corpus, main, print_table, timed
@@ -13,11 +15,15 @@ from explorer.corpus.collocations import npmi
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.phrases import phrases
 from explorer.corpus.query import holding
+from explorer.methods.categories.assigning import assign
+from explorer.methods.categories.naming import read_names
+from explorer.methods.categories.seeds import find_seeds
 from explorer.methods.categories.space import learnt_space, unit_length
 from explorer.readers.demos import demo_documents
 
 SEEDS = range(5)
 ALLSIDES_SAMPLE = 2_500
+MOST_SUBSETS = 25
 # For each data set: its file, and the name that stands for each label.
 LABELLED = {
     "BBC": (
@@ -74,6 +80,21 @@ def assignment_scores(corpus: Corpus, names: list[str]) -> dict[str, float]:
         found = np.array(explorer.categories(corpus, rest).assignments()["category"], object)
         left_out.append(np.mean(~np.isin(found[truth == missing], rest)))
     return row | {"unassigned of a label left unnamed": np.mean(left_out)}
+
+
+def subset_scores(corpus: Corpus, names: list[str]) -> dict[str, float]:
+    """Only some labels are named, two or more. Each figure is a mean over the names, then over the subsets."""
+    subsets = [list(some) for size in range(2, len(names)) for some in combinations(names, size)]
+    truth, scores = labels_of(corpus), []
+    for some in subsets[:: -(-len(subsets) // MOST_SUBSETS)]:
+        with threadpool_limits(1, "blas"):  # as `categories` does; finding phrases too would take far longer
+            space = learnt_space(corpus.index, 0)
+            assignment = assign(space, find_seeds(space, read_names(some)), "auto")
+        found, wanted = assignment.categories[:, None] == np.arange(len(some)), truth[:, None] == some
+        right, given, due = (found & wanted).sum(axis=0), found.sum(axis=0), wanted.sum(axis=0)
+        scores.append(np.mean([right / given.clip(1), right / due, 2 * right / (given + due)], axis=1))
+    means = dict(zip(("precision", "recall", "F1"), np.mean(scores, axis=0), strict=True))
+    return {"subsets": len(scores)} | means | {"lowest F1": min(score[2] for score in scores)}
 
 
 def baseline_phrases(corpus: Corpus, names: list[str], seed: int) -> dict[str, list[list[str]]]:
@@ -165,7 +186,7 @@ def speed(title: str, documents: pl.DataFrame, names: list[str], new_names: list
 
 
 def run(data: Path) -> None:
-    assigned, judged = [], []
+    assigned, partly, judged = [], [], []
     for title, (file, naming) in LABELLED.items():
         documents = pl.read_parquet(data / f"{file}.parquet").filter(pl.col("label").is_in(list(naming)))
         documents = documents.with_columns(pl.col("label").replace(naming))
@@ -173,8 +194,10 @@ def run(data: Path) -> None:
         documents, names = documents.sample(size, seed=0, shuffle=True), list(naming.values())
         with fresh_corpus(documents) as corpus:
             assigned.append({"data": title} | assignment_scores(corpus, names))
+            partly.append({"data": title} | subset_scores(corpus, names))
         judged.append({"data": title} | phrase_scores(documents, names))
     print_table("Documents assigned from names alone", assigned)
+    print_table("Only some of the labels named", partly)
     print_table(f"Auto-MACC of the top 10 phrases, held out, mean of {len(SEEDS)} seeds", judged)
     news = demo_documents("news")
     with fresh_corpus(news) as corpus:

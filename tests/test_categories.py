@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import explorer
 from explorer import InputError, WordList, categories
-from explorer.methods.categories import Category, example_names, space
+from explorer.methods.categories import Category, example_names, sections, space
 from explorer.methods.categories.naming import read_names
 from explorer.methods.categories.subjects import likeness
 from explorer.progress import watching
@@ -92,6 +92,58 @@ def test_sections_take_documents_that_never_say_the_name_and_leave_a_theme_witho
     assert found(result) == truth(result)
     assert "630 of 850 documents fit a category; 220 are unassigned" in result.note
     assert set(result.select(None).documents["theme"]) == {"cooking"}
+    assert "can take in a whole theme" in result.note
+
+
+@pytest.mark.parametrize(
+    ("spread", "explicit", "are_sections"),
+    [
+        ([0.6, 0.6, 0.6], [0.2, 0.5, 0.8], True),
+        ([0.37, 0.5, 0.5], [0.1, 0.1, 0.1], True),
+        ([0.6, 0.6, 0.6], [0.8, 1, 1], False),
+    ],
+)
+def test_some_of_the_themes_are_sections_unless_every_name_is_always_said(
+    make_corpus, monkeypatch, spread, explicit, are_sections
+):
+    positions = np.array([spread, [0.8] * 3, explicit])
+    monkeypatch.setattr("explorer.methods.categories.reading._name_positions", lambda *_: positions)
+    result = categories(make_corpus(themed(SIZES)), "sport, health, business")
+    assert result.assignment.is_section.tolist() == [are_sections] * 3
+
+
+def test_unnamed_themes_stay_out_even_if_they_stand_only_a_little_apart(make_corpus, monkeypatch):
+    silhouette = sections._silhouette
+    monkeypatch.setattr(sections, "_silhouette", lambda *clustering: silhouette(*clustering) / 100)
+    result = categories(make_corpus(themed(SIZES)), "sport, health", reading="sections")
+    assert found(result) == truth(result)
+
+
+def test_a_slightly_better_separation_does_not_split_a_named_theme(corpus, monkeypatch):
+    monkeypatch.setattr(sections, "_silhouette", lambda _, clusters: clusters.max() / 1000)
+    points = space.centred(space.learnt_space(corpus.index, 0).layout)
+    themes = corpus.documents["theme"].to_numpy()[space.learnt_space(corpus.index, 0).rows]
+    mentions = (themes[:, None] == list(SIZES)).astype(np.float32)
+    centres, _ = sections._best_centres(points, mentions, space.unit_length(mentions.T @ points))
+    assert len(np.unique((points @ centres.T).argmax(axis=1))) == len(SIZES)
+
+
+def test_a_section_keeps_both_of_the_clusters_that_use_its_name(make_corpus):
+    columns = themed(SIZES)
+    columns["text"] = [text.replace("cooking", "health") for text in columns["text"]]
+    columns["theme"] = [theme.replace("cooking", "health") for theme in columns["theme"]]
+    result = categories(make_corpus(columns), "sport, health", reading="sections")
+    assert found(result) == truth(result)
+
+
+@pytest.mark.parametrize(
+    ("uses", "closeness", "joins"), [(8, -0.2, True), (3, 0.2, True), (3, -0.2, False), (1, 0.2, False)]
+)
+def test_a_cluster_that_uses_a_name_less_must_resemble_the_section_to_join_it(uses, closeness, joins):
+    rates = np.array([[10, uses, 0, 0]]) / np.mean([10, uses, 0, 0])
+    centres = np.array([[1, 0], [closeness, 1], [-1, 0], [-1, -1]])
+    parts = sections.join_clusters(rates, centres)
+    assert parts.tolist() == ([0, 0, 1, 2] if joins else [0, 1, 2, 3])
 
 
 def test_the_chance_spread_of_a_rare_name_does_not_make_another_a_section(make_corpus, monkeypatch):

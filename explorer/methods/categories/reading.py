@@ -15,7 +15,6 @@ from explorer.methods.categories.subjects import LEAST_FIT, Subjects, likeness
 READINGS = ("auto", "sections", "subjects")
 MOST_EXPLICIT = 0.65
 LEAST_SPREAD = 0.34
-EARNING_SPREAD = 0.4
 MOST = 2 / 3
 FEWEST_MENTIONS = 10
 
@@ -42,14 +41,15 @@ def choose_reading(space: Space, subjects: Subjects, examples: np.ndarray, wante
     mentions = (examples > 0).sum(axis=0)
     spread *= mentions >= FEWEST_MENTIONS  # a handful of mentions can lie anywhere by chance
     covers_corpus = sections.weights.shape[1] == len(every) and np.median(spread) >= LEAST_SPREAD
-    if np.median(explicit) >= (MOST_EXPLICIT if covers_corpus else 0.5):
+    # Among a few names, one that its cluster seldom says shows that the user thinks in sections.
+    if (np.median(explicit) if covers_corpus else explicit.min()) >= MOST_EXPLICIT:
         fits = subjects.fit(space, space.rows, examples)
         fills = covers_corpus and np.mean(fits.max(axis=1) >= LEAST_FIT) >= MOST
         return Reading(every, every, sections) if fills else Reading(every, ~every)
     if covers_corpus:  # only a name that plainly has no cluster of its own drops out
         is_section = ((spread >= 0.2) | (held >= 0.5)) & (mentions >= FEWEST_MENTIONS)
     else:  # the corpus has parts that no name stands for, so each name must earn its cluster
-        is_section = (spread >= EARNING_SPREAD) & (held >= 1 / 3) & (mentions >= 30)
+        is_section = (spread >= LEAST_SPREAD) & (held >= 1 / 3) & (mentions >= 30)
         is_section &= is_section.mean() > MOST
     if not is_section.any():
         return Reading(every, ~every)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 MAPPED_PHRASES = 48
 MARKED_PHRASES = 20
 BRIDGE_COSINE = 0.35
+SWALLOWING = "A section can take in a whole theme that has no name: if you see one, name it too."
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +63,9 @@ class Categories(Result):
         sections = [
             name for name, is_one in zip(self.names, self.assignment.is_section, strict=True) if is_one
         ]
-        read = (
-            f"Read as broad sections: {', '.join(sections)}." if sections else "Names were read as subjects."
-        )
+        read = "Names were read as subjects."
+        if sections:
+            read = f"Read as broad sections: {', '.join(sections)}. {SWALLOWING}"
         return " ".join([coverage, read, *self.warnings])
 
     def phrases(self, name: str, *, top: int | None = None) -> list[Phrase]:

@@ -15,8 +15,10 @@ SHARPNESS = (4.0, 30.0)  # from soft to hard, so that the first rounds commit to
 ANCHOR = 0.25  # of a named centre, which stays with the documents that mention the name
 ROUNDS = 20
 MOST_UNNAMED = 4
-UNNAMED_COST = 0.01  # in mean silhouette
+SPLIT_COST = 0.01  # in mean silhouette, for an unnamed cluster that uses a name more than the corpus does
+KEPT_INFORMATION = 0.9  # of what the named clusters give alone
 LEAST_INFORMATION = 0.65  # of the best that any number of unnamed clusters gives
+JOINING_RATE = 2 / 3
 CANDIDATES = 24
 BAYES_ROUNDS = 3
 BAYES_SHARPNESS = 2.0
@@ -39,8 +41,8 @@ def learn_sections(space: Space, prominence: np.ndarray) -> Sections:
     # The first documents are a sample of all, but a rare name needs every mention.
     points, mentions = centred(space.layout[:, :AXES]), (prominence**2).astype(np.float32)
     starts = unit_length(mentions.T @ points)
-    centres = _best_centres(points[:MOST_CLUSTERED], mentions[:MOST_CLUSTERED], starts)
-    members = np.eye(len(centres), dtype=np.float32)[(points @ centres.T).argmax(axis=1)]
+    centres, parts = _best_centres(points[:MOST_CLUSTERED], mentions[:MOST_CLUSTERED], starts)
+    members = np.eye(parts.max() + 1, dtype=np.float32)[parts[(points @ centres.T).argmax(axis=1)]]
     for _ in range(BAYES_ROUNDS):
         uses = space.features.T @ members
         overall = np.maximum(uses.sum(axis=1, keepdims=True) / uses.sum(), 1e-20)
@@ -50,22 +52,46 @@ def learn_sections(space: Space, prominence: np.ndarray) -> Sections:
     return sections
 
 
-def _best_centres(points: np.ndarray, mentions: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Add unnamed centres where that separates the clusters better and makes the named ones purer."""
+def _best_centres(points: np.ndarray, mentions: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Centres and the part of each. Unnamed ones are added if they separate better and scatter no name."""
     candidates = settle(points, mentions[:, :0], points[:CANDIDATES])
     closeness, covered = points @ candidates.T, (points @ starts.T).max(axis=1, keepdims=True)
     trials = []
-    for unnamed in range(MOST_UNNAMED + 1):
+    for _ in range(MOST_UNNAMED + 1):
         centres = settle(points, mentions, starts)
         clusters = (points @ centres.T).argmax(axis=1)
-        information = _name_information(mentions, clusters)
-        merit = _silhouette(points, clusters) - UNNAMED_COST * unnamed
-        trials.append((merit, information, centres))
+        rates = _name_rates(mentions, clusters, len(centres))
+        parts = join_clusters(rates, centres)
+        splits = (rates[:, len(rates) :] > 1).any(axis=0).sum()
+        information = _name_information(mentions, parts[clusters])
+        trials.append((_silhouette(points, clusters) - SPLIT_COST * splits, information, centres, parts))
         farthest = np.maximum(closeness - covered, 0).sum(axis=0).argmax()
         starts = np.vstack([starts, candidates[farthest]])
         covered = np.maximum(covered, closeness[:, [farthest]])
-    needed = max(trials[0][1], LEAST_INFORMATION * max(trial[1] for trial in trials))
-    return max((trial for trial in trials if trial[1] >= needed), key=lambda trial: trial[0])[2]
+    needed = max(KEPT_INFORMATION * trials[0][1], LEAST_INFORMATION * max(trial[1] for trial in trials))
+    return max((trial for trial in trials if trial[1] >= needed), key=lambda trial: trial[0])[2:]
+
+
+def _name_rates(mentions: np.ndarray, clusters: np.ndarray, count: int) -> np.ndarray:
+    """Names by clusters: how much each is used there, where 1 is as much as in the whole corpus."""
+    inside = clusters[:, None] == np.arange(count)
+    return mentions.T @ inside / np.maximum(np.outer(mentions.mean(axis=0), inside.sum(axis=0)), 1e-12)
+
+
+def join_clusters(rates: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Each cluster's part, so that no section is cut in two.
+
+    An unnamed cluster joins a section if it uses the name nearly as much as the section does; or if it
+    resembles the section, and uses the name nearly as much as the whole corpus does.
+    """
+    named, parts = len(rates), np.arange(len(centres))
+    closeness = centres[:named] @ centres.T
+    may_join = rates > JOINING_RATE * rates.diagonal()[:, None]
+    may_join |= (closeness > 0) & (rates > JOINING_RATE)
+    nearest = np.where(may_join, closeness, -np.inf).argmax(axis=0)
+    return np.unique(np.where((parts >= named) & may_join.any(axis=0), nearest, parts), return_inverse=True)[
+        1
+    ]
 
 
 def settle(points: np.ndarray, mentions: np.ndarray, centres: np.ndarray) -> np.ndarray:
