@@ -231,3 +231,10 @@ def test_a_small_corpus_has_its_subject_first(make_corpus):
     texts += [f"The {thing} has people, and Quill likes the {thing}." for thing in things]
     found = [phrase.text for phrase in keywords(make_corpus(texts), top=20).phrases]
     assert found[0] == "Quill" and found.index("garden") < found.index("space force")
+
+
+def test_an_outlet_is_no_subject_of_its_own_documents(make_corpus):
+    texts = [f"A diver told Harbour Post that {count} coral reefs died." for count in range(8)]
+    for source, is_listed in ("harbourpost.com", False), ("Courier", True):
+        found = keywords(make_corpus({"text": texts, "source": [source] * 8})).phrases
+        assert ("Harbour Post" in [phrase.text for phrase in found]) == is_listed

@@ -12,7 +12,7 @@ from explorer.corpus.index import Index
 from explorer.corpus.names.asking import GROUP, NO_NAME, ORGANISATION, OTHER, PERSON, PLACE
 from explorer.corpus.names.compounds import compounds, numbered
 from explorer.corpus.names.dictionary import Dictionary
-from explorer.corpus.names.linking import LEGAL_FORM, Links, fold
+from explorer.corpus.names.linking import LEGAL_FORM, Links, fold, outlet_keys
 from explorer.corpus.names.spotting import WORDLIKE, Name, find_mentions, name_words
 from explorer.corpus.names.stands import Stands
 from explorer.corpus.names.surnames import resolve, short_forms
@@ -193,7 +193,5 @@ def _is_credit(
     }
     own = np.full(len(index.sources) + 1, -1, np.int32)
     for number, source in enumerate(index.sources):
-        parts = [source, *source.split("."), source.removeprefix("The ")]
-        guesses = [guess for part in map(fold, parts) for guess in (part, part.removeprefix("the"))]
-        own[number] = next((bodies[guess] for guess in guesses if guess in bodies), -1)
+        own[number] = next((bodies[guess] for guess in outlet_keys(source) if guess in bodies), -1)
     return is_credit[entities] | (own[index.source_ids][documents] == entities)

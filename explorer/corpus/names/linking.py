@@ -42,6 +42,12 @@ def fold(text: str) -> str:
     return re.sub(r"[\W_]", "", plain.replace("&amp;", "")).casefold()
 
 
+def outlet_keys(source: str) -> list[str]:
+    """How an outlet may name itself, folded: "aljazeera.com" as Al Jazeera, "The Hill" as Hill."""
+    parts = [source, *source.split("."), source.removeprefix("The ")]
+    return [guess for part in map(fold, parts) for guess in (part, part.removeprefix("the"))]
+
+
 class Links:
     """Names, commonest first, joined into things. Those whose keys are in `apart` join nothing."""
 

@@ -8,6 +8,7 @@ import polars as pl
 from explorer.arrays import offsets
 from explorer.corpus.corpus import Corpus
 from explorer.corpus.derived import Values
+from explorer.corpus.index import Index
 from explorer.corpus.patterns import Matcher
 from explorer.methods.keywords.background import Background
 from explorer.methods.keywords.extraction import MOST_KEYWORDS, squeezed
@@ -31,6 +32,19 @@ class GroupPhrase:
     @property
     def documents(self) -> int:
         return len(self.rows)
+
+
+def without_own_names(index: Index, found: pl.DataFrame) -> pl.DataFrame:
+    """These keywords, but for an outlet's name in its own documents."""
+    from explorer.corpus.names.linking import outlet_keys
+
+    sources = index.source_ids[found["row"].to_numpy()]
+    own = [f"{at} {key}" for at in np.unique(sources[sources >= 0]) for key in outlet_keys(index.sources[at])]
+    text = pl.col("text")
+    said = pl.format(
+        "{} {}", pl.lit(pl.Series(sources)), text.str.to_lowercase().str.replace_all(r"[\W_]", "")
+    )
+    return found.filter(~(said.is_in(own) & text.str.contains(r"^\p{Lu}")))
 
 
 def count_votes(found: pl.DataFrame, known: Background, *, share: float, spoken: Language) -> pl.DataFrame:

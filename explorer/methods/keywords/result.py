@@ -15,7 +15,7 @@ from explorer.errors import InputError
 from explorer.methods.keywords.anatomy import Anatomy, dissect
 from explorer.methods.keywords.background import Background
 from explorer.methods.keywords.extraction import Options, extract, keyword_lists
-from explorer.methods.keywords.groups import GroupPhrase, count_votes, holders
+from explorer.methods.keywords.groups import GroupPhrase, count_votes, holders, without_own_names
 from explorer.methods.keywords.scoring import WEIGHTS
 from explorer.methods.result import Result
 from explorer.text.languages import WITH_TAGGER, language
@@ -111,14 +111,16 @@ class Keywords(Result):
     def _ranked(self) -> pl.DataFrame:
         def build() -> Values:
             index = self.corpus.index
-            found = pl.concat(extract(index, self._voters, self.options, self._known))
+            found = without_own_names(
+                index, pl.concat(extract(index, self._voters, self.options, self._known))
+            )
             share = len(self.corpus) / max(index.size, 1)
             return {"ranked": count_votes(found, self._known, share=share, spoken=language(index.language))}
 
         return self._cached("votes", build)["ranked"]
 
     def _cached(self, name: str, build: Callable[[], Values]) -> Values:
-        return self.corpus.index.cached(f"keyword {name} 7 {self.options} {WEIGHTS} {self.corpus.key}", build)
+        return self.corpus.index.cached(f"keyword {name} {self.options} {WEIGHTS} {self.corpus.key}", build)
 
     @property
     def note(self) -> str:
