@@ -112,6 +112,17 @@ def test_some_of_the_themes_are_sections_unless_every_name_is_always_said(
     assert result.assignment.is_section.tolist() == [are_sections] * 3
 
 
+def test_a_few_proper_names_are_subjects_and_a_section_opens_on_its_name(make_corpus, monkeypatch):
+    positions = np.array([[0.6] * 2, [0.8] * 2, [0.5] * 2])
+    monkeypatch.setattr("explorer.methods.categories.reading._name_positions", lambda *_: positions)
+    texts = themed(SIZES)["text"]
+    common = categories(make_corpus(texts), "sport, health")
+    assert common.assignment.is_section.all()
+    assert all("sport" in texts[row].lower() for row in common.rows("sport")[:10])
+    renamed = [text.replace("sport", "Brazil").replace("health", "Kenya") for text in texts]
+    assert not categories(make_corpus(renamed), "brazil, kenya").assignment.is_section.any()
+
+
 def test_unnamed_themes_stay_out_even_if_they_stand_only_a_little_apart(make_corpus, monkeypatch):
     silhouette = sections._silhouette
     monkeypatch.setattr(sections, "_silhouette", lambda *clustering: silhouette(*clustering) / 100)

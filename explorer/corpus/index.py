@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from explorer.corpus.names import Names
 
 NO_DATE = np.iinfo(np.int32).min
-RULES = 27  # raise it with any change to what is derived, so that kept values are built again
+RULES = 28  # raise it with any change to what is derived, so that kept values are built again
 LONGEST_POST = 100  # tokens
 BLOCK_TOKENS = 2**22
 HELD_BLOCKS = 48  # read before their pages are let go

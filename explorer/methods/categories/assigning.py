@@ -7,14 +7,17 @@ from scipy.sparse import csr_array, hstack
 
 from explorer.arrays import joined
 from explorer.corpus.derived import Values
+from explorer.corpus.index import Index
 from explorer.methods.categories.reading import choose_reading
 from explorer.methods.categories.seeds import Seeds
 from explorer.methods.categories.space import Space, softmax
 from explorer.methods.categories.subjects import LEAST_FIT, learn_subjects
 from explorer.progress import report
+from explorer.text.languages import language
 
 UNASSIGNED = -1
 SEED_EVIDENCE = 6.0  # log odds that an accepted or rejected phrase is worth to a section
+UNSAID_COST = 0.01  # of a section's score
 FIT_EVIDENCE = 16.0  # and that a full fit is worth, where a name is a subject too
 
 
@@ -28,6 +31,13 @@ class Assignment:
 def assign(space: Space, seeds: list[Seeds], reading: str) -> Assignment:
     """Assign the whole corpus, so that no selection changes a document's category. The outcome is kept."""
     return Assignment(**space.cached(f"assignment {reading} {seeds}", lambda: _assign(space, seeds, reading)))
+
+
+def _are_proper(index: Index, seeds: list[Seeds]) -> bool:
+    """Whether the corpus writes most of the names with a capital, where that tells."""
+    spelled = index.terms.gather([seed.own.terms[0] for seed in seeds if seed.own.terms])
+    is_most = 2 * spelled.str.contains(r"^\p{Lu}").sum() > len(seeds)
+    return is_most and not language(index.language).capitalises_nouns
 
 
 def _assign(space: Space, seeds: list[Seeds], reading: str) -> Values:
@@ -44,7 +54,7 @@ def _assign(space: Space, seeds: list[Seeds], reading: str) -> Values:
     subjects = learn_subjects(
         space, examples, [s.own.terms + s.relatives.terms + s.rejected.terms for s in seeds]
     )
-    read = choose_reading(space, subjects, examples, reading)
+    read = choose_reading(space, subjects, examples, reading, are_proper=_are_proper(space.index, seeds))
     is_section, sections = read.is_section, read.sections
     telling = np.sqrt(np.maximum(subjects.typical / np.maximum(examples.mean(axis=0), 1e-6), 1))
 
@@ -69,6 +79,9 @@ def _assign(space: Space, seeds: list[Seeds], reading: str) -> Values:
             fitting = free & (evidence.argmax(axis=1) < is_section.sum()) & (evidence.max(axis=1) > 0)
             chosen[fitting] = np.flatnonzero(is_section)[chances[fitting].argmax(axis=1)]
             score[free] = chances[free].max(axis=1)
+            # Most chances are all but 1, so the documents that say the name are put first.
+            said = np.minimum(prominence(mentions, batch) / subjects.typical, 1)
+            score[fitting] *= 1 - UNSAID_COST * (1 - said[fitting, chosen[fitting]])
         return chosen.astype(np.int32), score.astype(np.float32)
 
     categories, scores = joined(space.index.in_blocks(judge, "Assigning documents"))

@@ -28,8 +28,10 @@ class Reading:
     sections: Sections | None = None
 
 
-def choose_reading(space: Space, subjects: Subjects, examples: np.ndarray, wanted: str) -> Reading:
-    """`examples` is the prominence of each name in the documents of the space."""
+def choose_reading(
+    space: Space, subjects: Subjects, examples: np.ndarray, wanted: str, *, are_proper: bool
+) -> Reading:
+    """`examples` is the prominence of each name in the space's documents. Proper names are such as China."""
     every = np.ones(examples.shape[1], bool)
     if wanted == "subjects" or (wanted == "auto" and len(space.rows) < SMALL_CORPUS):
         return Reading(every, ~every)
@@ -42,7 +44,8 @@ def choose_reading(space: Space, subjects: Subjects, examples: np.ndarray, wante
     spread *= mentions >= FEWEST_MENTIONS  # a handful of mentions can lie anywhere by chance
     covers_corpus = sections.weights.shape[1] == len(every) and np.median(spread) >= LEAST_SPREAD
     # Among a few names, one that its cluster seldom says shows that the user thinks in sections.
-    if (np.median(explicit) if covers_corpus else explicit.min()) >= MOST_EXPLICIT:
+    is_said = (np.median(explicit) if covers_corpus else explicit.min()) >= MOST_EXPLICIT
+    if is_said or (are_proper and not covers_corpus):
         fits = subjects.fit(space, space.rows, examples)
         fills = covers_corpus and np.mean(fits.max(axis=1) >= LEAST_FIT) >= MOST
         return Reading(every, every, sections) if fills else Reading(every, ~every)
