@@ -34,7 +34,6 @@ def start() -> subprocess.Popen[bytes]:
 
     # Otherwise glibc keeps a heap for every thread that has done work, and memory creeps up with each click.
     env = {"MALLOC_ARENA_MAX": "2", "ARROW_DEFAULT_MEMORY_POOL": "system", **os.environ}
-    env.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:0,muzzy_decay_ms:0")  # Polars frees at once.
     return launch_kernel([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, env=env)
 
 
